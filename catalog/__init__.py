@@ -1,0 +1,1 @@
+"""What there is: attribute types, supports, data sets and the files they come from."""

@@ -1,0 +1,1 @@
+"""Who asks: these modules parse, call the planner and print."""

@@ -1,0 +1,1 @@
+"""What can be done: one declaration per tool, and the numerics behind them."""

@@ -1,0 +1,1 @@
+"""What to do: question, search, ranking, explanation and execution."""
