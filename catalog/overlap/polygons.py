@@ -1,22 +1,41 @@
 """A layer of polygons, checked and prepared once however many overlays use it."""
 
+from __future__ import annotations
+
 from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
+from .effort import in_threads, kernel_pays
+
+if TYPE_CHECKING:
+    from .boxtree import BoxTree
+    from .tiles import Tiles
+
+BLOCK_POINTS = 100_000  # prepared at a time: enough to hide Python's share, few enough to stay in the CPU's cache
+GEOS_SECONDS_PER_POINT = 3e-6  # to check a layer and lay it over a similar one
+
 
 class Polygons:
-    """Polygons and multipolygons in one plane. They may be None, empty, invalid or 3D."""
+    """Polygons and multipolygons in one plane. They may be None, empty, invalid or 3D.
+
+    `shapes` has the invalid ones repaired, and `repaired` says which those were. `areas`, `bounds` and `sizes`
+    (in points) describe `shapes`. The array given is left as it is.
+    """
 
     def __init__(self, shapes: np.ndarray) -> None:
         self.shapes = np.array(shapes, dtype=object)
-        self.repaired = np.flatnonzero(shapely.is_geometry(self.shapes) & ~shapely.is_valid(self.shapes))
-        self.shapes[self.repaired] = shapely.make_valid(
-            self.shapes[self.repaired], method="structure", keep_collapsed=False
-        )
+        self._blocks: list[Tiles] | None = None
+        if kernel_pays(GEOS_SECONDS_PER_POINT * shapely.get_num_coordinates(self.shapes).sum()):
+            self.repaired = self._prepare(check=True)
+        else:
+            self.repaired = _repair(self.shapes, np.arange(len(self)))
         self.areas = np.nan_to_num(shapely.area(self.shapes))
         self.bounds = shapely.bounds(self.shapes)
+        self.sizes = shapely.get_num_coordinates(self.shapes).astype(np.int64)
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -24,3 +43,49 @@ class Polygons:
     @cached_property
     def tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.shapes)
+
+    @property
+    def is_tiled(self) -> bool:
+        return self._blocks is not None
+
+    @property
+    def blocks(self) -> list[Tiles]:
+        """The kernel's tiles, for one run of consecutive shapes after another."""
+        if self._blocks is None:
+            self._prepare(check=False)
+        return self._blocks or []
+
+    @cached_property
+    def index(self) -> tuple[Tiles, BoxTree]:
+        """All the tiles, and a tree that finds them by place."""
+        from .boxtree import BoxTree
+        from .tiles import joined, placed_boxes
+
+        tiles = joined(self.blocks)
+        return tiles, BoxTree(placed_boxes(tiles))
+
+    def _prepare(self, check: bool) -> np.ndarray:
+        """Cut the shapes into tiles, after repairing them if `check`. Gives the rows repaired."""
+        from .rings import rings_of
+        from .screen import surely_valid
+        from .tiles import tiles_of
+
+        def prepare(rows: tuple[int, int]) -> tuple[Tiles, np.ndarray]:
+            shapes = self.shapes[slice(*rows)]
+            rings = rings_of(shapes)
+            suspects = np.flatnonzero(~surely_valid(rings, len(shapes))) if check else np.empty(0, np.int64)
+            repaired = _repair(shapes, suspects)
+            return tiles_of(rings_of(shapes) if len(repaired) else rings, rows[0]), repaired + rows[0]
+
+        block = np.cumsum(shapely.get_num_coordinates(self.shapes), dtype=np.int64) // BLOCK_POINTS
+        cuts = [0, *(np.flatnonzero(np.diff(block)) + 1), len(self)]
+        blocks, repaired = zip(*in_threads(prepare, list(pairwise(cuts))), strict=True)
+        self._blocks = list(blocks)
+        return np.concatenate(repaired)
+
+
+def _repair(shapes: np.ndarray, suspects: np.ndarray) -> np.ndarray:
+    """Repair in place those of the suspects that are invalid, and give their rows."""
+    rows = suspects[shapely.is_geometry(shapes[suspects]) & ~shapely.is_valid(shapes[suspects])]
+    shapes[rows] = shapely.make_valid(shapes[rows], method="structure", keep_collapsed=False)
+    return rows

@@ -1,0 +1,137 @@
+"""The area that tiles share, from their edges alone.
+
+Give an edge the sign +1 if it runs west, with its tile below it, and −1 if it runs east. Then
+
+    area(A ∩ B) = −Σ sign(e) · sign(f) · ∫ max(f(x) − e(x), 0) dx
+
+over the edges e of A and f of B, and the x-range that they share. Nothing is decided about how borders meet, so
+shared and vertical borders need no special case. Each area comes with a bound on its rounding noise.
+"""
+
+import numpy as np
+
+from .jit import compiled, inner
+from .tiles import Tiles
+
+ROUNDING = 4 * np.finfo(float).eps
+WEST, EAST, HEIGHT, SLOPE, SIGN, TOTAL = range(6)  # the rows of a table of edges; HEIGHT is at the west end
+
+Box = tuple[float, float, float, float]
+
+
+def edge_table(tiles: Tiles) -> np.ndarray:
+    """Room for the edges of any one tile."""
+    return np.zeros((6, np.diff(tiles.starts).max(initial=0) + 8))
+
+
+@compiled
+def pair_areas(
+    a: Tiles, b: Tiles, s: np.ndarray, t: np.ndarray, e: np.ndarray, f: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The signed area common to tiles `s[k]` of `a` and `t[k]` of `b`, and its noise. `e` and `f` are edge tables."""
+    areas, noises = np.empty(len(s)), np.empty(len(s))
+    for k in range(len(s)):
+        areas[k], noises[k] = _pair_area(a, b, s[k], t[k], e, f)
+    return areas, noises
+
+
+@inner
+def _pair_area(a: Tiles, b: Tiles, p: int, q: int, e: np.ndarray, f: np.ndarray) -> tuple[float, float]:
+    dx, dy = b.origins[q, 0] - a.origins[p, 0], b.origins[q, 1] - a.origins[p, 1]
+    box_a, box_b = _box(a.boxes, p, 0.0, 0.0), _box(b.boxes, q, dx, dy)
+    west, south, east, north = window = _common(box_a, box_b)
+    if west >= east or south >= north:
+        return 0.0, 0.0
+
+    # An edge of B under all of A adds nothing, nor does an edge of A over all of B.
+    n, crossed = _gather(b, q, dx, dy, (west, box_a[1], east, north), 1.0, f)
+    if not crossed:
+        winding = _winding(f, n, west)
+        if winding == 0 or window == box_a:
+            return winding * a.areas[p], ROUNDING * abs(winding * a.areas[p])
+    m, crossed = _gather(a, p, 0.0, 0.0, (west, south, east, box_b[3]), -1.0, e)
+    if not crossed:
+        winding = -_winding(e, m, west)
+        if winding == 0 or window == box_b:
+            return winding * b.areas[q], ROUNDING * abs(winding * b.areas[q])
+    rise = _rise(e, m, f, n, 1.0) if m < n else _rise(f, n, e, m, -1.0)
+    return -rise, _noise(window, _reach(box_a) + _reach(box_b))
+
+
+@inner
+def _box(boxes: np.ndarray, t: int, dx: float, dy: float) -> Box:
+    return boxes[t, 0] + dx, boxes[t, 1] + dy, boxes[t, 2] + dx, boxes[t, 3] + dy
+
+
+@inner
+def _common(p: Box, q: Box) -> Box:
+    return max(p[0], q[0]), max(p[1], q[1]), min(p[2], q[2]), min(p[3], q[3])
+
+
+@inner
+def _reach(box: Box) -> float:
+    return max(abs(box[0]), abs(box[1]), abs(box[2]), abs(box[3]))
+
+
+@inner
+def _noise(window: Box, reach: float) -> float:
+    """Rounding moves a border by a few units in the last place of the largest coordinate, all across the window."""
+    return ROUNDING * reach * (window[2] - window[0] + window[3] - window[1])
+
+
+@inner
+def _gather(tiles: Tiles, t: int, dx: float, dy: float, window: Box, up: float, edges: np.ndarray) -> tuple[int, bool]:
+    """Table the edges of a tile, moved by `(dx, dy)`, that are in the window or above it (below, if `up` is −1).
+
+    Gives their number, and whether any may enter the window.
+    """
+    west, south, east, north = window
+    path = tiles.points[tiles.starts[t] : tiles.starts[t + 1]]
+    count, crossed = 0, False
+    x1, y1 = path[0, 0] + dx, path[0, 1] + dy
+    for k in range(1, len(path)):
+        x0, y0, x1, y1 = x1, y1, path[k, 0] + dx, path[k, 1] + dy
+        left, right = min(x0, x1), max(x0, x1)
+        reaches_up, reaches_down = max(y0, y1) > south, min(y0, y1) < north
+        if (right > west) & (left < east) & (reaches_up if up > 0 else reaches_down):
+            crossed |= reaches_up & reaches_down
+            slope, left = (y1 - y0) / (x1 - x0), max(left, west)
+            edges[WEST, count], edges[EAST, count] = left, min(right, east)
+            edges[HEIGHT, count], edges[SLOPE, count] = y0 + slope * (left - x0), slope
+            edges[SIGN, count] = 1.0 if x1 < x0 else -1.0
+            count += abs(slope) < np.inf  # a vertical edge has no area under it
+    return count, crossed
+
+
+@inner
+def _winding(edges: np.ndarray, count: int, west: float) -> float:
+    """The sum of the signs of the edges at a window's west side. Those above it give 1 inside a shell, 0 outside."""
+    winding = 0.0
+    for k in range(count):
+        winding += edges[SIGN, k] * (edges[WEST, k] == west)
+    return winding
+
+
+@inner
+def _rise(few: np.ndarray, m: int, many: np.ndarray, n: int, up: float) -> float:
+    """Σ sign · sign · ∫ max(up · (many − few), 0) dx.
+
+    The inner loop has no branch and keeps a total for each edge, so that it compiles to vector instructions.
+    """
+    wests, easts, heights, slopes, totals = many[WEST], many[EAST], many[HEIGHT], many[SLOPE], many[TOTAL]
+    for k in range(n):
+        totals[k] = 0.0
+    padded = (n + 3) // 4 * 4  # whole vectors; what the spare columns come to is never read
+    for e in range(m):
+        west, east, height, slope, sign = few[WEST, e], few[EAST, e], few[HEIGHT, e], few[SLOPE, e], few[SIGN, e]
+        for k in range(padded):
+            left, right = max(west, wests[k]), min(east, easts[k])
+            gap0 = up * (heights[k] + slopes[k] * (left - wests[k]) - (height + slope * (left - west)))
+            gap1 = up * (heights[k] + slopes[k] * (right - wests[k]) - (height + slope * (right - west)))
+            rise = max(gap0, 0.0) + max(gap1, 0.0)
+            twice = (right - left) * rise * (rise / (abs(gap0) + abs(gap1)))
+            totals[k] += sign * twice if (right > left) & (rise > 0) else 0.0
+    total = 0.0
+    for k in range(n):
+        total += many[SIGN, k] * totals[k]
+    return total / 2
