@@ -1,0 +1,83 @@
+"""Labelled layers, read from a folder that holds them beside a labels.csv."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..labels import Kind
+from ..layers import Layer
+from ..numbers import numbers
+from ..refusal import Refusal, listed, suggestion
+
+_FORMAT = "Put a labels.csv beside the layers, with the columns layer, column and kind"
+_LAYER_SUFFIXES = (".parquet", ".gpkg", ".shp", ".geojson", ".fgb", ".json", ".csv", ".tsv", ".xlsx")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A table as `label_columns` takes it, with the true kind of some of its columns."""
+
+    name: str
+    table: pd.DataFrame
+    area: np.ndarray | None
+    kinds: dict[str, Kind]
+    descriptions: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, layer: Layer, kinds: dict[str, Kind]) -> Example:
+        for name in kinds.keys() - set(layer.columns):
+            raise Refusal("unknown-column", f"{layer.name} has no column {name}.", [suggestion(name, layer.columns)])
+        table = layer.table()
+        parsed = {name: found.values for name in layer.columns if (found := _numbers(table[name]))}
+        area = layer.extent if layer.has_geometry and layer.is_regions else None
+        return cls(layer.name, pd.DataFrame({name: parsed.get(name, table[name]) for name in table}), area, kinds)
+
+
+def _numbers(column):
+    return None if column.dtype.kind == "b" else numbers(column)
+
+
+def read_labels(folder: Path) -> pd.DataFrame:
+    """The folder's labels.csv, checked, with every cell as text."""
+    path = folder / "labels.csv"
+    if not path.is_file():
+        raise Refusal("no-labels", f"There is no {path}.", [_FORMAT])
+    labels = Layer.open(path).table().astype("string").fillna("").rename(columns=lambda name: name.strip().lower())
+    if lacking := [name for name in ("layer", "column", "kind") if name not in labels]:
+        raise Refusal("bad-labels", f"{path} lacks {listed(lacking)}.", [_FORMAT])
+    labels["layer"], labels["kind"] = labels["layer"].str.strip(), labels["kind"].str.strip().str.lower()
+    labels = labels.loc[labels["kind"] != ""].drop_duplicates(["layer", "column", "kind"])
+    if labels.empty:
+        raise Refusal("no-labels", f"{path} labels no column.", [_FORMAT])
+    for kind in sorted(set(labels["kind"]) - set(Kind)):
+        raise Refusal("bad-labels", f"{path} names a kind that does not exist: {kind}.", [suggestion(kind, Kind)])
+    for layer, column in labels.loc[labels.duplicated(["layer", "column"]), ["layer", "column"]].to_numpy():
+        raise Refusal("bad-labels", f"{path} gives {column} of {layer} two kinds.", ["Delete one of the rows."])
+    return labels
+
+
+def layer_file(folder: Path, name: str) -> Path:
+    for path in (folder / f"{name}{suffix}" for suffix in ("", *_LAYER_SUFFIXES)):
+        if path.is_file():
+            return path
+    known = [path.stem for path in folder.iterdir() if path.suffix in _LAYER_SUFFIXES]
+    raise Refusal(
+        "unknown-layer", f"labels.csv names the layer {name}, which {folder} lacks.", [suggestion(name, known)]
+    )
+
+
+def read_examples(folder: Path) -> Iterator[Example]:
+    for name, rows in read_labels(folder).groupby("layer"):
+        layer = Layer.open(layer_file(folder, str(name)))
+        yield Example.of(
+            layer,
+            {
+                column.strip() if column not in layer.columns else column: Kind(kind)
+                for column, kind in zip(rows["column"], rows["kind"], strict=True)
+            },
+        )

@@ -1,0 +1,133 @@
+"""More training examples from labelled layers: the same columns as other publishers might have presented them.
+
+Real layers are mostly large, wide and well named. These variants teach the model what to believe where names are
+codes or mislead, where rows or partners are few, and about kinds that real layers seldom hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..labels import Kind
+from .examples import Example
+from .sample import floats, is_number
+from .vocabulary import vocabulary
+
+_MISLEADING = 0.02
+
+
+def variants(example: Example, random: np.random.Generator) -> Iterator[Example]:
+    example = _rows(example, 400, random)
+    derived = _derived(example, random)
+    yield _coded(_columns(example, 40, random))
+    yield _columns(example, 6, random)
+    yield _rows(_columns(example, 8, random), int(random.integers(2, 7)), random)
+    yield _rows(_columns(example, 20, random), int(random.integers(7, 30)), random)
+    if derived:
+        yield derived
+        yield _columns(derived, 8, random)
+        yield _rows(_columns(derived, 16, random), int(random.integers(2, 10)), random)
+
+
+def _rows(example: Example, most: int, random: np.random.Generator) -> Example:
+    rows = random.permutation(len(example.table))[:most]
+    area = None if example.area is None else example.area[rows]
+    return replace(example, table=example.table.iloc[rows], area=area)
+
+
+def _columns(example: Example, most: int, random: np.random.Generator) -> Example:
+    names = [name for name in example.table.columns if name in example.kinds]
+    kept = [names[at] for at in sorted(random.permutation(len(names))[:most])]
+    return replace(example, table=example.table[kept], kinds={name: example.kinds[name] for name in kept})
+
+
+def _coded(example: Example) -> Example:
+    """Names that say nothing. Columns that only a name could tell from a rate stay, so that the doubt is learned."""
+    codes = {name: f"zq{chr(97 + at // 26)}{chr(97 + at % 26)}" for at, name in enumerate(example.table.columns)}
+    kinds = {codes[name]: kind for name, kind in example.kinds.items()}
+    return replace(example, table=example.table.rename(columns=codes), kinds=kinds, descriptions={})
+
+
+def _word(cue: str, random: np.random.Generator) -> str:
+    """One of the cue's first, commonest spellings."""
+    words = [word.strip("*") for word in vocabulary()["cues"][cue]["words"].split() if not {"^", "$"} & set(word)]
+    return words[random.integers(min(len(words), 12))]
+
+
+def _derived(example: Example, random: np.random.Generator) -> Example | None:
+    """New columns of every kind, computed from a layer's counts and named from the vocabulary."""
+    counts = [
+        values
+        for name, kind in example.kinds.items()
+        if kind is Kind.EXTENSIVE and is_number(example.table[name])
+        if ((values := floats(example.table[name])) > 0).mean() > 0.8 and not np.nansum(values % 1)
+    ]
+    if not counts:
+        return None
+    size = max(counts, key=lambda values: float(np.nansum(values)))
+    size = np.where(size > 0, np.minimum(size, 1e12), np.nan)
+    rows = len(size)
+
+    def level(typical: float, spread: float) -> np.ndarray:
+        return typical * random.lognormal(0, spread, rows)
+
+    def part() -> np.ndarray:
+        chance = np.minimum(level(10 ** random.uniform(-2.5, -0.3), random.uniform(0.1, 0.8)), 0.98)
+        return random.binomial(np.nan_to_num(size).astype(np.int64), chance) + 0 * size
+
+    def rounded(values: np.ndarray) -> np.ndarray:
+        return values.round(random.choice([0, 1, 1, 2, 2, 9]))
+
+    def money() -> np.ndarray:
+        return rounded(level(10 ** random.uniform(1.5, 5.3), random.uniform(0.1, 0.5)))
+
+    def classes() -> np.ndarray:
+        return random.integers(1, random.integers(4, 11), rows).astype(float)
+
+    shown = part()
+    recipes: list[tuple[Kind, list[str], np.ndarray]] = [
+        (Kind.EXTENSIVE, ["population"], size * random.choice([1, 1, 1, 1.0137])),
+        (Kind.EXTENSIVE, ["countable"], shown),
+        (Kind.EXTENSIVE, ["countable"], part()),
+        (Kind.EXTENSIVE, ["count"], part()),
+        (Kind.EXTENSIVE, ["count", "countable"], part() * level(1, 0.05)),
+        (Kind.EXTENSIVE, ["amount"], rounded(size * level(10 ** random.uniform(-2, 4), 0.5))),
+        (Kind.EXTENSIVE, ["count", "money"], rounded(size * money())),
+        (Kind.EXTENSIVE, ["area"], rounded(level(10 ** random.uniform(1, 4), 1) if example.area is None else example.area * 100)),
+        (Kind.INTENSIVE, ["percent"], rounded(100 * shown / size)),
+        (Kind.INTENSIVE, ["percent"], rounded(100 * part() / size)),
+        (Kind.INTENSIVE, ["share"], (part() / size).round(random.choice([2, 3, 9]))),
+        (Kind.INTENSIVE, ["rate"], rounded(random.choice([100, 1e3, 1e5]) * part() / size)),
+        (Kind.INTENSIVE, ["rate"], (part() / size).round(3)),
+        (Kind.INTENSIVE, ["per"], money()),
+        (Kind.INTENSIVE, ["mean"], money()),
+        (Kind.INTENSIVE, ["density"], rounded(level(300, 1.3) if example.area is None else size / np.maximum(example.area, 1e-9))),
+        (Kind.INTENSIVE, ["field"], rounded(level(10 ** random.uniform(0.5, 3), random.uniform(0.1, 0.8)))),
+        (Kind.INTENSIVE if random.random() < 0.6 else Kind.ORDER_STATISTIC, ["money"], money()),
+        (Kind.INTENSIVE if random.random() < 0.5 else Kind.OTHER, ["score"], rounded(level(10 ** random.uniform(0.5, 2), 0.3))),
+        (Kind.ORDER_STATISTIC, ["median"], money()),
+        (Kind.ORDER_STATISTIC, ["median"], rounded(level(40, 0.15))),
+        (Kind.ORDER_STATISTIC, ["extreme"], money()),
+        (Kind.ORDINAL, ["rank"], random.permutation(rows) + 1.0 if random.random() < 0.5 else classes()),
+        (Kind.ORDINAL, ["level"], classes()),
+        (Kind.NOMINAL, ["category"], classes()),
+        (Kind.NOMINAL, ["category"], np.array(["forest", "urban", "water", "farmland"])[random.integers(0, 4, rows)]),
+        (Kind.IDENTIFIER, ["identifier"], random.permutation(rows * random.choice([1, 30]))[:rows] + random.choice([1.0, 1e4])),
+        (Kind.COORDINATE, ["coordinate"], random.uniform(-60, 60) + random.normal(0, 1, rows)),
+        (Kind.OTHER, ["margin"], rounded(np.sqrt(size) * level(3, 0.3))),
+        (Kind.OTHER, ["log"], np.log(money() + 1)),
+        (Kind.OTHER, ["inequality"], level(0.4, 0.12).round(3)),
+        (Kind.OTHER, ["date"], np.full(rows, float(random.integers(1990, 2030)))),
+    ]  # fmt: skip
+    columns, kinds = {}, {}
+    for at, (kind, cues, values) in enumerate(recipes):
+        if random.random() < _MISLEADING:
+            cues = [str(random.choice(["count", "countable", "percent", "rate"]))]
+        words = [cue if cue == "population" else _word(cue, random) for cue in cues]
+        name = "_".join([f"zq{chr(97 + at // 26)}{chr(97 + at % 26)}", *words] if cues != ["population"] else words)
+        columns[name], kinds[name] = values, kind
+    return replace(example, table=pd.DataFrame(columns), kinds=kinds, descriptions={})

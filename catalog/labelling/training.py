@@ -1,0 +1,85 @@
+"""Fitting the model to labelled layers."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..labels import Kind
+from ..refusal import optional
+from .clues import KINDS, NAME, Clues
+from .examples import Example
+from .model import BIAS, Model, Weights, possible_kinds, probabilities
+from .shape import Features
+from .synthesis import variants
+
+_PENALTY = 0.3
+_SYNTHETIC_WEIGHT = 0.5
+_FULL_WEIGHT_COLUMNS = 30  # a wide layer's columns are near-copies, and count for less each
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One table, measured, with the true kinds."""
+
+    clues: Clues
+    kinds: dict[str, Kind]
+    weight: float
+
+
+def lessons_from(example: Example, *, synthesise: bool = True) -> list[Lesson]:
+    """The example itself, then its synthesised variants."""
+    random = np.random.default_rng(zlib.crc32(example.name.encode()))
+    return [
+        Lesson(
+            Clues(shown.table, shown.area, shown.descriptions),
+            shown.kinds,
+            min(1, _FULL_WEIGHT_COLUMNS / len(shown.kinds)) ** 0.5 * (1 if shown is example else _SYNTHETIC_WEIGHT),
+        )
+        for shown in (example, *(variants(example, random) if synthesise else ()))
+    ]
+
+
+def fit(lessons: Sequence[Lesson], start: Model | None = None) -> Model:
+    """Weights are held towards those of `start`, or towards zero, so a few new labels adjust a model and do not replace it."""
+    alone = _regression(lessons, [lesson.clues.alone for lesson in lessons], start.alone if start else {})
+    partners = [lesson.clues.together(probabilities(alone, lesson.clues.alone)) for lesson in lessons]
+    return Model(alone, _regression(lessons, partners, start.together if start else {}))
+
+
+def _regression(lessons: Sequence[Lesson], features: Sequence[Sequence[Features]], start: Weights) -> Weights:
+    """Ridge-penalised multinomial regression. scikit-learn's cannot centre the penalty on given weights."""
+    labelled = [
+        (column, KINDS.index(lesson.kinds[name]), lesson.weight)
+        for lesson, columns in zip(lessons, features, strict=True)
+        for name, column in zip(lesson.clues.columns, columns, strict=True)
+        if name in lesson.kinds and possible_kinds(column)[KINDS.index(lesson.kinds[name])]
+    ]
+    if not labelled:
+        return start or {BIAS: np.zeros(len(KINDS))}
+    columns, kinds, weights = zip(*labelled, strict=True)
+    vectoriser = optional("sklearn.feature_extraction", "train").DictVectorizer()
+    design = vectoriser.fit_transform(
+        {key: float(value) for key, value in column.items() if value} | {BIAS: 1} for column in columns
+    )
+    keys, transposed = vectoriser.feature_names_, design.T.tocsr()
+    centre = np.array([start.get(key, np.zeros(len(KINDS))) for key in keys])
+    truth, weights = np.eye(len(KINDS))[list(kinds)], np.array(weights)[:, None]
+    possible = np.array([possible_kinds(column) for column in columns])
+    units = (transposed.power(2) @ weights / 20 + _PENALTY) ** -0.5  # equalises curvature, for a quicker fit
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        change = flat.reshape(centre.shape) * units
+        scores = design @ (centre + change)
+        scores -= scores.max(axis=1, keepdims=True)
+        odds = np.exp(np.maximum(scores, -500)) * possible
+        totals = odds.sum(axis=1, keepdims=True)
+        misfit = (weights * truth * (np.log(totals) - scores)).sum() + _PENALTY / 2 * (change**2).sum()
+        return misfit, ((transposed @ (weights * (odds / totals - truth)) + _PENALTY * change) * units).ravel()
+
+    minimise = optional("scipy.optimize", "train").minimize
+    best = minimise(loss, np.zeros(centre.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+    return start | dict(zip(keys, centre + best.x.reshape(centre.shape) * units, strict=True))
