@@ -31,7 +31,7 @@ _NO_SAMPLING_ERROR = ("-555555555", "*****")
 
 _MARK = re.compile(
     r"[-–—−.…*!/?_#†‡~·•]+|:\s*[a-z@]{0,4}|[nxcs]|\((?:[a-z]|na|-)\)|\[(?:[a-z]{1,3}|-)\]|[+-]?inf(?:inity)?"
-    r"|n[./]? ?[ad]\.?|k\. ?a\.|<na>|\\n|nan|null|none|missing|unknown|suppressed|no data|not (?:available|applicable)"
+    r"|n[./]? ?[ad]\.?|k\. ?a\.|<na>|\\n|nan|null|none|missing|unknown|suppressed|no data|not (?:avail\w*|applicable)"
     r"|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)"
     r"|[<>≤≥]=?\s*[$€£]?-?[\d.,]+\s*%?|[$€£]?\d[\d.,]*[-+]",  # a bound is not a value
     re.IGNORECASE,
@@ -109,6 +109,11 @@ def not_numeric(series: pd.Series) -> Refusal:
     others = f" ({len(strays):,} such rows)" if len(strays) > 1 else ""
     fixes = ["Write it as the other numbers are written, or empty the cell if the value is missing."]
     return Refusal("stray-text", f"{name} is mostly numbers, but {where}{others}.", fixes)
+
+
+def is_number_or_mark(cell: str) -> bool:
+    """Whether one cell could stand in a column of numbers."""
+    return len(cell) <= _LONGEST_NUMBER and bool(_DRESSED.fullmatch(cell) or _MARK.fullmatch(cell))
 
 
 def _decode(values: NDArray[np.float64], margin: bool, single: bool) -> dict[str, int]:

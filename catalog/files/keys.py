@@ -1,0 +1,155 @@
+"""A column seen as a key: its values in one spelling, and whether a match on it could be chance."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..numbers import pc
+
+_KEY_NAME = re.compile(
+    r"(^|_)(id|cd|cod|cve|key|nr|no|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"
+    r"|code|codigo|código|codgeo|geoid|fips|fp\d*$|zcta|insee|ibge|istat|teryt|schl(ü|ue)ssel|kennz|nummer"
+)
+_COUNT_NAME = re.compile(r"^(no|nr|num|number|n)_|(^|_)(count|total|rank|pop|population)(_|$)")
+_COUNTER_NAME = re.compile(r"(ogc_)?fid|object_?id(_\d+)?|oid|gid|cartodb_id|index|row(_?(id|no|nr))?|no|nr|column_\d+")
+_GLANCE = 500
+
+
+def spelled(series: pd.Series, loose: bool = True) -> Any:
+    """Values as Arrow text, null where empty. Loosely, what spreadsheets and publishers do to a key is undone."""
+    if series.dtype.kind in "iu":
+        return _array(series).cast(pa.large_string())
+    if series.dtype.kind == "f":
+        values = series.to_numpy(np.float64, na_value=np.nan)
+        whole = np.abs(values) < 2**53
+        if (values[whole] % 1 == 0).all():
+            return pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole).cast(pa.large_string())
+    if pd.api.types.infer_dtype(series) != "string":
+        series = series.astype(object).map(str, na_action="ignore").astype(object)
+    text = pc.utf8_trim_whitespace(_array(series, pa.large_string()))
+    text = pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
+    if not loose:
+        return text
+    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+        text = pc.utf8_lower(text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC"))
+        text = pc.replace_substring_regex(text, r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$", "")
+        text = pc.replace_substring_regex(text, r"\s\s+", " ")
+    return pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(pc.utf8_ltrim(text, "0"), 1, "0"), text)
+
+
+def _array(series: pd.Series, kind: Any = None) -> Any:
+    array = pa.array(series, kind, from_pandas=True)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def sample_rows(rows: int, size: int, seed: int) -> NDArray[np.intp]:
+    return np.arange(rows) if rows <= size else np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
+
+
+class Key:
+    """One column, judged at a glance; its sample and whole are spelled only if it stays in the running."""
+
+    def __init__(self, series: pd.Series, sample: NDArray[np.intp]) -> None:
+        self.series, self.name, self._sample = series, str(series.name), sample
+        self.words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.name)).lower().strip("_")
+        self.has_key_name = bool(_KEY_NAME.search(self.words)) and not _COUNT_NAME.search(self.words)
+        self._glance = series.iloc[sample[:: max(1, len(sample) // _GLANCE)]]
+        self._seen = spelled(self._glance).drop_null()
+        self.distinct = len(self._seen.unique()) / max(1, len(self._seen))
+        self._digits = self._seen.filter(pc.ascii_is_decimal(self._seen))
+        self.is_integer = 2 * len(self._digits) > len(self._seen)
+
+    @cached_property
+    def is_words(self) -> bool:
+        """Names, and codes with letters: nothing that a measurement could equal by chance."""
+        return not self.is_integer and _share(self._seen, r"\pL|\d[-_/]\d") > 0.5 > _share(
+            self._seen, r"^\d+-\d\d-\d\d"
+        )
+
+    @cached_property
+    def is_padded(self) -> bool:
+        """Written as only codes are: with leading zeros or a census prefix."""
+        return self.series.dtype.kind not in "iuf" and _share(spelled(self._glance, False), r"^'?0\d+$|^\d+US\d") > 0
+
+    @cached_property
+    def is_code(self) -> bool:
+        if self.is_words:
+            return _share(self._seen, r"\d") > 0.5 or self.has_key_name
+        if self.has_key_name or (self.is_integer and self.is_padded):
+            return True
+        if not self.is_integer or _COUNT_NAME.search(self.words):
+            return False
+        # Codes are equally long and crowd under a few prefixes, where amounts spread out.
+        values = np.unique(self._values)
+        lengths = pc.binary_length(self._digits).unique().to_pylist()
+        if len(values) < 10 or len(lengths) > 2 or max(lengths) < 4:
+            return False
+        return bool(
+            np.median(np.diff(values)) < 0.02 * np.ptp(values) / len(values) or np.ptp(values) < 0.02 * values[0]
+        )
+
+    @cached_property
+    def _values(self) -> NDArray[np.float64]:
+        return self._digits.cast(pa.float64()).to_numpy()
+
+    @cached_property
+    def is_dense(self) -> bool:
+        """Small integers packed so closely that any other small integers would match them."""
+        if not self.is_integer:
+            return False
+        low, middle = np.quantile(self._values, [0, 0.5])
+        return bool(middle <= 5 * len(self.series) * self.distinct and low <= middle / 2 + 1)
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        """A number given by a program, which says where a row stood and not which region it is."""
+        if not self.is_dense or self.is_padded:
+            return False
+        return bool(_COUNTER_NAME.fullmatch(self.words))
+
+    @cached_property
+    def ascends(self) -> bool:
+        return bool((np.diff(self._values) > 0).all())
+
+    @cached_property
+    def sample(self) -> Any:
+        return spelled(self.series.iloc[self._sample]).drop_null().unique()
+
+    @cached_property
+    def whole(self) -> Any:
+        return spelled(self.series)
+
+
+def _share(cells: Any, pattern: str) -> float:
+    return pc.mean(pc.match_substring_regex(cells, pattern).cast(pa.int8())).as_py() or 0.0
+
+
+def could_pair(table: Key, layer: Key) -> bool:
+    """Whether equal values in these columns would mean the same region."""
+    if table.is_words or layer.is_words:
+        return (table.is_words and layer.is_words) or (table.is_code and layer.is_code and not _dense(table, layer))
+    if not _dense(table, layer):
+        return (table.is_code and layer.is_code) or (
+            (table.is_code or layer.is_code) and table.is_integer and layer.is_integer and _plain_partner(table, layer)
+        )
+    if table.counts_rows or layer.counts_rows or not (table.is_code and layer.is_code):
+        return False
+    if table.is_padded or layer.is_padded:
+        return not any(key.words == "id" and key.ascends and not key.is_padded for key in (table, layer))
+    return table.words == layer.words and not (table.words == "id" and table.ascends and layer.ascends)
+
+
+def _dense(table: Key, layer: Key) -> bool:
+    return table.is_dense or layer.is_dense
+
+
+def _plain_partner(table: Key, layer: Key) -> bool:
+    plain = layer if table.is_code else table
+    return not _COUNT_NAME.search(plain.words)

@@ -1,0 +1,180 @@
+"""From what a user types to the layers and tables it names."""
+
+from __future__ import annotations
+
+import os
+import re
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..refusal import Refusal, listed, suggestion
+from .datafile import DataFile, Stored, damaged, reading
+
+_SIGNATURES = {".gpkg": b"SQLite format 3", ".fgb": b"fgb", ".shp": b"\0\0\x27\x0a", ".parquet": b"PAR1"}
+_PARQUET = (".parquet", ".geoparquet", ".pq")
+_VECTOR = (".gpkg", ".shp", ".fgb", ".geojson", ".json")
+_TEXT = (".csv", ".tsv", ".tab", ".txt")
+_WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_READABLE = (*_VECTOR, *_PARQUET, *_TEXT, *_WORKBOOK, ".zip")
+_LARGEST_MEMBER = 4 * 2**30
+_FOLDER_DEPTH = 3
+
+Layers = dict[str, Callable[[], DataFile]]
+"""A file's layers by name, each opened only when called."""
+
+
+def open_file(path: str | Path) -> DataFile:
+    """The one layer or table that `FILE` or `FILE:LAYER` names."""
+    file, layer = _locate(path)
+    found = _open_folder(file, []) if _is_folder(file) else _open_layers(file, layer, [])
+    if len(found) > 1:
+        cause = f"{file} holds {len(found)} layers: {listed((each.name for each in found), 20)}."
+        raise Refusal("several-layers", cause, [f"Name one, as in {found[0].address}"])
+    return found[0]
+
+
+def find_files(path: str | Path, skipped: list[str] | None = None) -> list[DataFile]:
+    """Every layer and table of a file or folder.
+
+    What cannot be read is passed over, and a sentence on each goes to `skipped` or, without it, the first's notes.
+    """
+    file, layer = _locate(path)
+    passed: list[str] = []
+    found = _open_folder(file, passed) if _is_folder(file) else _open_layers(file, layer, passed)
+    (found[0].notes if skipped is None else skipped).extend(f"Passed over: {cause}" for cause in passed)
+    return found
+
+
+def _locate(typed: str | Path) -> tuple[Path, str | None]:
+    text = str(typed)
+    if re.match(r"[A-Za-z][\w+.-]+:/|[/\\]vsi\w+[/\\?]", text):
+        raise Refusal("not-local", f"{text} is not a file on this computer.", ["Download it, and give its path."])
+    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
+    for name, layer in [(text, None), *splits]:
+        file = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises on an unknown user
+        if name and os.path.exists(file) and (layer is None or not _is_folder(file)):  # noqa: PTH110 - as above
+            return file, layer or None
+    file = Path(next((name for name, _ in splits if name.lower().endswith(_READABLE)), text))
+    with reading(file):
+        near = [each.name for each in sorted(file.parent.glob("*")) if each.suffix.lower() in _READABLE]
+    fix = suggestion(file.name, near) if near else f"Check the path; it is taken from {Path.cwd()}."
+    raise Refusal("no-such-file", f"There is no file {file}.", [fix])
+
+
+def _is_folder(file: Path) -> bool:
+    return file.is_dir() and file.suffix.lower() not in _PARQUET
+
+
+def _is_clutter(name: str) -> bool:
+    """Hidden files, macOS resource forks and Excel's lock files."""
+    return name.startswith((".", "~$", "__"))
+
+
+def _open_folder(folder: Path, passed: list[str]) -> list[DataFile]:
+    found = []
+    for file in _data_files(folder, _FOLDER_DEPTH, passed):
+        try:
+            found += _open_layers(file, None, passed)
+        except Refusal as refusal:
+            passed.append(refusal.cause)
+    if not found:
+        cause = " ".join([f"The folder {folder} holds no layer or table that can be read.", *passed[:3]])
+        raise Refusal("empty-folder", cause, [f"Tensity reads {', '.join(_READABLE)}."])
+    return found
+
+
+def _data_files(folder: Path, depth: int, passed: list[str]) -> list[Path]:
+    """Plain text is left out: in a folder it is a read-me far more often than a table."""
+    files = []
+    for entry in sorted(folder.glob("*")):
+        if _is_clutter(entry.name):
+            continue
+        if not _is_folder(entry):
+            files += [entry] if entry.suffix.lower() in _READABLE and entry.suffix.lower() != ".txt" else []
+        elif depth and not entry.is_symlink():
+            files += _data_files(entry, depth - 1, passed)
+        else:
+            passed.append(f"{entry} is a link or lies more than {_FOLDER_DEPTH} folders down.")
+    return files
+
+
+def _open_layers(file: Path, wanted: str | None, passed: list[str]) -> list[DataFile]:
+    with reading(file):
+        layers = _layers(file, file)
+    names = list(layers)
+    if wanted is not None:
+        names = [wanted] if wanted in layers else [name for name in layers if name.lower() == wanted.lower()]
+        if not names:
+            raise Refusal("no-such-layer", f"{file} has no layer `{wanted}`.", [suggestion(wanted, layers)])
+    found, refusals = [], []
+    for name in names:
+        try:
+            with reading(file):
+                found.append(layers[name]())
+        except Refusal as refusal:
+            refusals.append(refusal)
+            continue
+        if len(layers) > 1:
+            found[-1].name, found[-1].layer = name.rpartition("/")[2], name
+    if not found:
+        raise (
+            refusals[0] if refusals else Refusal("empty-file", f"{file} holds no layer or table.", ["Export it again."])
+        )
+    passed += [refusal.cause for refusal in refusals]
+    if len(found) == 1 and wanted is None:
+        found[0].name = file.stem.removesuffix(".shp")
+    return found
+
+
+def _layers(path: Path, file: Stored) -> Layers:
+    """Each format's module is imported here, so that nobody waits for a library their file does not need."""
+    suffix = file.suffix.lower()
+    if suffix not in _READABLE:
+        fix = "Give the .shp file beside it." if suffix in (".dbf", ".shx", ".prj") else None
+        fixes = [fix or f"Save it as one of {', '.join(_READABLE)}."]
+        raise Refusal("unknown-format", f"The extension of {file} names no format that Tensity reads.", fixes)
+    if not (suffix in _PARQUET and file.is_dir()):
+        _check_start(file, suffix)
+    if suffix == ".zip":
+        return _archive_layers(path)
+    if suffix in _PARQUET:
+        from .parquet import ParquetFile
+
+        return {file.stem: partial(ParquetFile, path)}
+    if suffix in _VECTOR:
+        from .vector import vector_layers
+
+        return vector_layers(path, file)
+    from .tables import TextTable, sheets
+
+    return sheets(path) if suffix in _WORKBOOK else {file.stem: partial(TextTable, path, file)}
+
+
+def _check_start(file: Stored, suffix: str) -> None:
+    """GDAL picks its driver by content, and some drivers follow links: only the named format may reach it."""
+    if not file.is_file():
+        raise damaged(file, "it is not an ordinary file")
+    with file.open("rb") as stream:
+        start = stream.read(16)
+    if not start:
+        raise Refusal("empty-file", f"{file} is empty.", ["Download or export it again."])
+    if not start.startswith(_SIGNATURES.get(suffix, b"")):
+        raise damaged(file, f"it is not a {suffix} file, though named as one")
+
+
+def _archive_layers(path: Path) -> Layers:
+    """The layers in a zip archive or, if it has none, its text tables."""
+    archive = zipfile.ZipFile(path)
+    if any(member.file_size > _LARGEST_MEMBER for member in archive.infolist()):
+        raise Refusal("too-large", f"{path} holds a file of over 4 GB.", ["Unpack it, and give the file inside."])
+    names = [name for name in sorted(archive.namelist()) if not any(map(_is_clutter, name.split("/")))]
+    for suffixes in (_VECTOR[:-1], _TEXT[:2], (".json",)):
+        if members := [zipfile.Path(archive, name) for name in names if name.lower().endswith(suffixes)]:
+            break
+    else:
+        raise Refusal("empty-file", f"{path} holds no layer or CSV table.", ["Unpack it, and give a file inside."])
+    found = [(member, name, layer) for member in members for name, layer in _layers(path, member).items()]
+    distinct = len({name for _, name, _ in found}) == len(found)
+    return {name if distinct else f"{member.at}/{name}": layer for member, name, layer in found}

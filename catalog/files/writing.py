@@ -1,0 +1,140 @@
+"""A result to a file, in the format its extension names, with nothing cut or lost."""
+
+from __future__ import annotations
+
+import io
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ..refusal import Refusal, listed
+from .datafile import METADATA_KEY
+from .whole import check_target, whole_file
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
+_FORMATS = {
+    ".gpkg": "GPKG",
+    ".parquet": "Parquet",
+    ".geoparquet": "Parquet",
+    ".geojson": "GeoJSON",
+    ".json": "GeoJSON",
+    ".fgb": "FlatGeobuf",
+    ".shp": "ESRI Shapefile",
+    ".zip": "ESRI Shapefile",
+    ".csv": "CSV",
+}
+_FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![\d.,]*([eE][-+]?\d+)?\s*%?$)")
+
+
+def check_output(path: str | Path, overwrite: bool, columns: Iterable[str] = ()) -> None:
+    """Refuse now what `write_result` would refuse after the work. `columns` are the names known so far."""
+    driver = _driver(path)
+    target = check_target(path, overwrite)
+    _check_names([str(name) for name in columns], driver)
+    if driver == "GPKG" and target.exists():
+        _check_geopackage(target)
+
+
+def write_result(frame: GeoDataFrame, path: str | Path, *, overwrite: bool, metadata: str | None = None) -> bool:
+    """Write `frame` whole or not at all; return whether the file holds `metadata`."""
+    driver = _driver(path)
+    table = _storable(frame)
+    shapes = [name for name, kind in table.dtypes.items() if kind.name == "geometry"]
+    check_output(path, overwrite, [str(name) for name in table.columns if name not in shapes])
+    if not shapes and driver not in ("CSV", "Parquet"):
+        raise Refusal("no-geometry", f"The result has no geometry for {path}.", ["Write a .csv or .parquet file."])
+    with whole_file(path, overwrite) as temporary:
+        if driver == "CSV":
+            _write_csv(pd.DataFrame(table.drop(columns=shapes)), temporary)
+        elif driver == "Parquet":
+            _write_parquet(table, temporary, metadata)
+        else:
+            from .writing_vector import write_vector
+
+            write_vector(table, temporary, driver, metadata)
+    return metadata is not None and driver not in ("CSV", "ESRI Shapefile")
+
+
+def _driver(path: str | Path) -> str:
+    if driver := _FORMATS.get(Path(path).suffix.lower()):
+        return driver
+    cause = f"The extension of {path} names no format that Tensity writes."
+    raise Refusal("unknown-format", cause, [f"End it in one of {', '.join(_FORMATS)}."])
+
+
+def _check_names(names: list[str], driver: str) -> None:
+    rename = "Or give shorter, distinct names: `name = ...` names a result's column."
+    fold = str.lower if driver in ("GPKG", "ESRI Shapefile") else str
+    counts = Counter(map(fold, names))
+    if alike := [name for name in names if counts[fold(name)] > 1]:
+        cause = f"The format cannot tell the columns {listed(alike)} apart."
+        raise Refusal("name-clash", cause, ["Write a .parquet file, which minds letter case.", rename])
+    if driver == "ESRI Shapefile" and (long := [name for name in names if len(name.encode()) > 10]):
+        cause = f"A shapefile would cut these names to 10 characters: {listed(long)}."
+        raise Refusal("name-too-long", cause, ["Write a .gpkg or .parquet file.", rename])
+
+
+def _check_geopackage(target: Path) -> None:
+    """`--overwrite` is consent to replace one result, not a project's other layers or unsaved edits."""
+    if target.with_name(f"{target.name}-wal").exists():
+        cause = f"{target} is open in another program, or was not closed cleanly."
+        raise Refusal("cannot-write", cause, ["Close it there, or write to another file."])
+    try:
+        with closing(sqlite3.connect(f"{target.as_uri()}?immutable=1", uri=True)) as database:
+            query = "SELECT table_name FROM gpkg_contents WHERE table_name != 'layer_styles'"
+            layers = [name for (name,) in database.execute(query)]
+    except sqlite3.DatabaseError:
+        return  # not a GeoPackage, so it has no layers to lose
+    if len(layers) > 1:
+        cause = f"Replacing {target} would destroy its layers {listed(layers)}."
+        raise Refusal("other-layers", cause, ["Write to a new file."])
+
+
+def _storable(frame: GeoDataFrame) -> Any:
+    """A shallow copy with a named index as columns, text for names, and one type in each column."""
+    table: Any = frame.copy(deep=False)
+    table.attrs = {}
+    levels = [name for name in table.index.names if name is not None and name not in table.columns]
+    table = (table.reset_index(levels) if levels else table).reset_index(drop=True).rename(columns=str)
+    for at, (_, column) in enumerate(table.items()):
+        if column.dtype == object:
+            try:
+                pa.array(column, from_pandas=True)
+            except (pa.ArrowException, OverflowError):
+                table.isetitem(at, column.map(str, na_action="ignore"))
+    return table
+
+
+def _write_parquet(table: Any, path: Path, metadata: str | None) -> None:
+    import pyarrow.parquet
+
+    if metadata is None:
+        table.to_parquet(path, index=False)
+        return
+    plain = io.BytesIO()  # geopandas has no public way to add a key to the file's metadata
+    table.to_parquet(plain, index=False, compression=None)
+    stored = pyarrow.parquet.ParquetFile(plain).read()
+    pyarrow.parquet.write_table(
+        stored.replace_schema_metadata({**stored.schema.metadata, METADATA_KEY: metadata}), path
+    )
+
+
+def _write_csv(table: pd.DataFrame, path: Path) -> None:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+
+    def inert(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    for name, column in table.items():
+        if column.dtype.kind in "OU":
+            table[name] = column.astype(object).map(inert, na_action="ignore")
+    table.rename(columns=inert).to_csv(path, index=False, lineterminator="\r\n")
