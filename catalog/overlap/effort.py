@@ -2,16 +2,25 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+Table = tuple[np.ndarray, ...]
 
 # Seconds that GEOS must be expected to take before the kernel is used instead.
 IF_RUNNING, IF_CACHED, IF_UNCOMPILED = 0.03, 0.5, 4.0
+
+
+def geos_seconds(pairs: int, points: int) -> float:
+    """About how long GEOS takes to intersect so many pairs, with so many points between them."""
+    return 2e-5 * pairs + 3e-7 * points
 
 
 def kernel_pays(geos_seconds: float) -> bool:
@@ -35,11 +44,20 @@ def _is_cached() -> bool:
     return any(here.glob(f"__pycache__/{index}")) or any(elsewhere)
 
 
-def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
     """Results in the order of the jobs. An error or Ctrl-C cancels the jobs not yet begun."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    pool = ThreadPoolExecutor(cores, thread_name_prefix="tensity")
+    pool, results = ThreadPoolExecutor(cores, thread_name_prefix="tensity"), []
     try:
-        yield from pool.map(work, jobs)
+        for result in pool.map(work, jobs):
+            results.append(result)
+            if progress:
+                progress(len(results), len(jobs))
     finally:
         pool.shutdown(cancel_futures=True)
+    return results
+
+
+def table_of(work: Callable[[Job], Table], jobs: Sequence[Job], progress: Progress | None = None) -> Table:
+    """The jobs' tables, one under another."""
+    return tuple(map(np.concatenate, zip(*in_threads(work, jobs, progress), strict=True)))

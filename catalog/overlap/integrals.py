@@ -19,19 +19,30 @@ WEST, EAST, HEIGHT, SLOPE, SIGN, TOTAL = range(6)  # the rows of a table of edge
 Box = tuple[float, float, float, float]
 
 
-def edge_table(tiles: Tiles) -> np.ndarray:
-    """Room for the edges of any one tile."""
-    return np.zeros((6, np.diff(tiles.starts).max(initial=0) + 8))
+def edge_tables(*layers: tuple[Tiles, np.ndarray]) -> np.ndarray:
+    """Four tables, each with room for twice the edges of any of the chosen tiles of any layer."""
+    longest = max((tiles.starts[chosen + 1] - tiles.starts[chosen]).max(initial=0) for tiles, chosen in layers)
+    return np.zeros((4, 6, 2 * longest + 4))
 
 
 @compiled
-def pair_areas(
-    a: Tiles, b: Tiles, s: np.ndarray, t: np.ndarray, e: np.ndarray, f: np.ndarray
+def pair_areas(a: Tiles, b: Tiles, p: np.ndarray, q: np.ndarray, tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The signed area common to tiles `p[k]` of `a` and `q[k]` of `b`, and its noise."""
+    areas, noises = np.empty(len(p)), np.empty(len(p))
+    e, f = tables[0], tables[1]
+    for k in range(len(p)):
+        areas[k], noises[k] = _pair_area(a, b, p[k], q[k], e, f)
+    return areas, noises
+
+
+@compiled
+def triple_areas(
+    a: Tiles, b: Tiles, c: Tiles, p: np.ndarray, q: np.ndarray, r: np.ndarray, tables: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The signed area common to tiles `s[k]` of `a` and `t[k]` of `b`, and its noise. `e` and `f` are edge tables."""
-    areas, noises = np.empty(len(s)), np.empty(len(s))
-    for k in range(len(s)):
-        areas[k], noises[k] = _pair_area(a, b, s[k], t[k], e, f)
+    """As `pair_areas`, with tiles `r[k]` of `c` as well."""
+    areas, noises = np.empty(len(p)), np.empty(len(p))
+    for k in range(len(p)):
+        areas[k], noises[k] = _triple_area(a, b, c, p[k], q[k], r[k], tables)
     return areas, noises
 
 
@@ -56,6 +67,53 @@ def _pair_area(a: Tiles, b: Tiles, p: int, q: int, e: np.ndarray, f: np.ndarray)
             return winding * b.areas[q], ROUNDING * abs(winding * b.areas[q])
     rise = _rise(e, m, f, n, 1.0) if m < n else _rise(f, n, e, m, -1.0)
     return -rise, _noise(window, _reach(box_a) + _reach(box_b))
+
+
+@inner
+def _triple_area(a: Tiles, b: Tiles, c: Tiles, p: int, q: int, r: int, tables: np.ndarray) -> tuple[float, float]:
+    """The lower of each edge of A and each of B, with the product of their signs, are the edges of A ∩ B."""
+    e, f, g, lower = tables[0], tables[1], tables[2], tables[3]
+    bx, by = b.origins[q, 0] - a.origins[p, 0], b.origins[q, 1] - a.origins[p, 1]
+    cx, cy = c.origins[r, 0] - a.origins[p, 0], c.origins[r, 1] - a.origins[p, 1]
+    box_a, box_b, box_c = _box(a.boxes, p, 0.0, 0.0), _box(b.boxes, q, bx, by), _box(c.boxes, r, cx, cy)
+    west, south, east, north = window = _common(box_a, _common(box_b, box_c))
+    if west >= east or south >= north:
+        return 0.0, 0.0
+
+    in_b, crossed = _gather(b, q, bx, by, (west, box_a[1], east, north), 1.0, f)
+    if not crossed and _winding(f, in_b, west) == 0:
+        return 0.0, 0.0
+    in_c, crossed = _gather(c, r, cx, cy, (west, box_a[1], east, north), 1.0, g)
+    if not crossed and _winding(g, in_c, west) == 0:
+        return 0.0, 0.0
+    in_a, _ = _gather(a, p, 0.0, 0.0, (west, -np.inf, east, north), 1.0, e)
+    area, count = 0.0, 0
+    for k in range(in_a):
+        count = _add_lower(e, k, f, in_b, lower, count)
+        if k == in_a - 1 or count + 2 * in_b > lower.shape[1] - 4:
+            area, count = area - _rise(g, in_c, lower, count, -1.0), 0
+    return area, _noise(window, _reach(box_a) + _reach(box_b) + _reach(box_c))
+
+
+@inner
+def _add_lower(e: np.ndarray, k: int, f: np.ndarray, n: int, lower: np.ndarray, count: int) -> int:
+    """Add to a table the lower of edge `k` of `e` and each edge of `f`, in two parts where they cross."""
+    for j in range(n):
+        left, right = max(e[WEST, k], f[WEST, j]), min(e[EAST, k], f[EAST, j])
+        if left < right:
+            gap0, gap1 = _height(f, j, left) - _height(e, k, left), _height(f, j, right) - _height(e, k, right)
+            turn = left + (right - left) * (gap0 / (gap0 - gap1)) if (gap0 > 0) != (gap1 > 0) else right
+            for west, east, gap in ((left, turn, gap0), (turn, right, gap1)):
+                lower[WEST, count], lower[EAST, count], lower[SIGN, count] = west, east, e[SIGN, k] * f[SIGN, j]
+                lower[HEIGHT, count] = _height(e, k, west) if gap > 0 else _height(f, j, west)
+                lower[SLOPE, count] = e[SLOPE, k] if gap > 0 else f[SLOPE, j]
+                count += west < east
+    return count
+
+
+@inner
+def _height(edges: np.ndarray, k: int, x: float) -> float:
+    return edges[HEIGHT, k] + edges[SLOPE, k] * (x - edges[WEST, k])
 
 
 @inner

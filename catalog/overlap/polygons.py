@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from .tiles import Tiles
 
 BLOCK_POINTS = 100_000  # prepared at a time: enough to hide Python's share, few enough to stay in the CPU's cache
-GEOS_SECONDS_PER_POINT = 3e-6  # to check a layer and lay it over a similar one
+JOB_TILES = 1024
+GEOS_SECONDS_PER_POINT = 5e-7  # twice what GEOS takes to check one, since an overlay is likely to follow
 
 
 class Polygons:
@@ -54,6 +55,14 @@ class Polygons:
         if self._blocks is None:
             self._prepare(check=False)
         return self._blocks or []
+
+    def jobs(self, wanted: np.ndarray | None = None) -> list[tuple[Tiles, np.ndarray]]:
+        """The tiles of all shapes, or of those that a mask wants, in small batches: a block and places in it."""
+        jobs = []
+        for tiles in self.blocks:
+            chosen = np.arange(len(tiles.owners)) if wanted is None else np.flatnonzero(wanted[tiles.owners])
+            jobs += [(tiles, batch) for batch in np.array_split(chosen, len(chosen) // JOB_TILES + 1)]
+        return jobs
 
     @cached_property
     def index(self) -> tuple[Tiles, BoxTree]:

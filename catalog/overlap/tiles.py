@@ -40,9 +40,9 @@ def joined(blocks: list[Tiles]) -> Tiles:
     return Tiles(points, starts, boxes, origins, areas, owners)
 
 
-def placed_boxes(tiles: Tiles) -> np.ndarray:
+def placed_boxes(tiles: Tiles, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
     """The tiles' boxes in the layer's own coordinates, rounded outwards."""
-    return np.nextafter(tiles.boxes + np.tile(tiles.origins, 2), [-np.inf, -np.inf, np.inf, np.inf])
+    return np.nextafter(tiles.boxes[chosen] + np.tile(tiles.origins[chosen], 2), [-np.inf, -np.inf, np.inf, np.inf])
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tensity.catalog.overlap import Polygons, pairs, polygons, shared_areas
+from tensity.catalog.overlap import Polygons, polygons, shared_areas
 
 KINDS = ["blobs", "cells", "squares", "scribbles", "slivers", "rings"]
 
@@ -87,7 +87,7 @@ def test_many_jobs_give_the_same_table_and_report_progress(kernel, draw, monkeyp
     a, b = draw.blobs(), draw.cells()
     whole = shared_areas(Polygons(a), Polygons(b))
     monkeypatch.setattr(polygons, "BLOCK_POINTS", 500)
-    monkeypatch.setattr(pairs, "JOB_TILES", 3)
+    monkeypatch.setattr(polygons, "JOB_TILES", 3)
     calls = []
     parts = shared_areas(Polygons(a), Polygons(b), lambda *call: calls.append(call))
     np.testing.assert_array_equal(parts, whole)
@@ -97,7 +97,7 @@ def test_many_jobs_give_the_same_table_and_report_progress(kernel, draw, monkeyp
 
 def test_an_interrupt_stops_the_work(kernel, draw, monkeypatch):
     a, b = Polygons(draw.blobs()), Polygons(draw.cells())
-    monkeypatch.setattr(pairs, "JOB_TILES", 1)
+    monkeypatch.setattr(polygons, "JOB_TILES", 1)
     tree, begun = b.index[1], []
     query = tree.query
     monkeypatch.setattr(tree, "query", lambda boxes: begun.append(time.sleep(0.01)) or query(boxes))
