@@ -43,6 +43,7 @@ _DRESSED = re.compile(
     rf"\s*(?:[%‰]|(?P<after>{_CURRENCY}))?(?(open)\))"
     r"(?:\s+b?c?d?e?f?i?n?p?r?s?u?z?|\s*(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\([a-z]\)))?"  # flags; Eurostat sorts its own
 )
+_FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _LONGEST_NUMBER = 64
 _SAMPLE = 200
 
@@ -128,7 +129,7 @@ def _decode(values: NDArray[np.float64], margin: bool, single: bool) -> dict[str
     negatives = values[(values < 0) & ~np.isin(values, found)]
     decoded = {}
     for value, count in zip(found.tolist(), counts.tolist(), strict=True):
-        code = _IN_FLOAT32.get(value, value)
+        code: Any = _IN_FLOAT32.get(value, value)
         rounded = value in (-1e8, -1e9)  # all that float32 keeps of eight or nine nines, but also a likely amount
         if (code in _DOUBTFUL or rounded) and _is_real(value, count, negatives, _DOUBTFUL.get(code, 1e6)):
             continue
@@ -183,7 +184,10 @@ class _Text:
     def _undress(self, unusual: NDArray[np.bool_], whole: bool) -> None:
         """Take signs, units and flags off the cells that are not bare numbers, and count the marks among them."""
         encoded = self.cells.filter(unusual).dictionary_encode()
-        texts, which = [text.strip() for text in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()
+        texts, which = [_tidied(text) for text in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()
+        minus_last = {text for text in texts if text.endswith("-") and text[0].isdigit()}
+        if len(minus_last) > 1:  # a column has one lower bound, so these are a ledger's negatives
+            texts = [f"-{text[:-1]}" if text in minus_last else text for text in texts]
         bare: list[str | None] = []
         currencies, bracketed = [], np.zeros(len(texts), bool)
         for position, (text, count) in enumerate(zip(texts, np.bincount(which).tolist(), strict=True)):
@@ -242,6 +246,10 @@ def _split_typed(series: pd.Series) -> tuple[NDArray[np.float64], Any]:
     typed[is_number] = objects[is_number].astype(np.float64)
     texts = [None if skip else str(cell) for cell, skip in zip(objects, is_number | pd.isna(objects), strict=True)]
     return typed, pa.array(texts, pa.large_string())
+
+
+def _tidied(text: str) -> str:
+    return (text if text.isascii() else text.translate(_FULL_WIDTH)).strip()
 
 
 def _matches(cells: Any, pattern: str) -> NDArray[np.bool_]:

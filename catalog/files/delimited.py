@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,10 @@ def read_grid(file: Stored) -> tuple[pd.DataFrame, str, list[str]]:
         text = padded_quote.sub(f'{separator}"', text)
     head = csv.reader(io.StringIO(text[:_HEAD_BYTES], newline=""), delimiter=separator)
     try:
-        widths = [len(row) for _, row in zip(range(_HEAD_LINES), head, strict=False)]
+        rows = list(islice(head, _HEAD_LINES))
     except csv.Error as error:
         raise damaged(file, f"a quotation mark near line {head.line_num} is never closed, or a cell is huge") from error
-    width = _width(widths)
+    width = _width([len(row) for row in rows if not _is_prose(row)] or [len(row) for row in rows])
     if width > _MOST_COLUMNS:
         raise Refusal("too-large", f"{file} has over {_MOST_COLUMNS:,} columns.", ["Save only the columns you need."])
     table, ragged = _parse(text, separator, width)
@@ -69,6 +70,11 @@ def _separator(head: str) -> str:
     rival = max("\t;|", key=lambda sign: alike(re.escape(sign)))
     score = alike(re.escape(rival))
     return rival if score and 2 * score >= alike(",") and score >= alike(r"(?<!\d),|,(?!\d)") else ","
+
+
+def _is_prose(row: list[str]) -> bool:
+    """A sentence that its commas have split."""
+    return len(row) > 1 and " " in row[0].strip() and all(cell.startswith(" ") for cell in row[1:])
 
 
 def _width(widths: list[int]) -> int:
@@ -124,8 +130,7 @@ def _check_widths(file: Stored, cells: dict[int, list[str]], regular: int, width
     """A row with too many cells has shifted its values. Titles and footnotes, outside the table, may have any."""
     inside = {number: row for at, (number, row) in enumerate(cells.items()) if 0 < number - 1 - at < regular}
     for number, row in cells.items():
-        is_prose = number not in inside and all(cell.startswith(" ") for cell in row[1:]) and " " in row[0]
-        if is_prose or row[0].startswith("#"):
+        if (number not in inside and _is_prose(row)) or row[0].startswith("#"):
             cells[number] = [separator.join(row)]
         elif any(cell.strip() for cell in row[width:]):
             cause = f"Row {number} of {file} has {len(row)} cells, but the table has {width} columns."

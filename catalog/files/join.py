@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..numbers import pc
 from ..refusal import Refusal, listed, suggestion
-from .keys import Key, could_pair, sample_rows, spelled
+from .keys import Key, could_pair, sample_rows, samples_meet, spelled
 
 _SAMPLE = 5000
 _EXPECTED_HITS = 40  # how many keys two samples should share, so that a true pair is never overlooked
@@ -36,14 +36,15 @@ def join_rows(table: pd.DataFrame, layer: pd.DataFrame, key: str | None = None) 
     Gives None if no key was named and none fits.
     """
     in_table, in_layer = _named(key, table, layer) if key else (None, None)
-    tables, layers = _keys(table, in_table, len(layer), seed=1), _keys(layer, in_layer, len(table), seed=2)
+    tables = _keys(table, in_table, in_layer is not None, len(layer), seed=1)
+    layers = _keys(layer, in_layer, in_table is not None, len(table), seed=2)
     if in_table is not None and in_layer is not None:
-        matches = [match] if (match := _Match(tables[0], layers[0])).hits else []
+        matches = [match] if (match := _match(tables[0], layers[0])).hits else []
     else:
         layers = [each for each in layers if in_layer is not None or each.distinct > 0.5]
         pairs = [(one, other) for one in tables for other in layers if key or could_pair(one, other)]
-        matches = [_Match(one, other) for one, other in pairs if _samples_meet(one, other)]
-        matches = [match for match in matches if match.fits]
+        matches = [_match(one, other) for one, other in pairs if samples_meet(one, other)]
+        matches = [match for match in matches if match.fits and (key or match.convinces)]
         matches = [match for match in matches if could_pair(match.table, match.layer)] or matches
     if matches:
         return _best(matches).join()
@@ -73,33 +74,38 @@ def _named(key: str, table: pd.DataFrame, layer: pd.DataFrame) -> tuple[Any, Any
     return find(left, table), find(right, layer)
 
 
-def _keys(frame: pd.DataFrame, named: Any, other_rows: int, seed: int) -> list[Key]:
+def _keys(frame: pd.DataFrame, named: Any, named_elsewhere: bool, other_rows: int, seed: int) -> list[Key]:
     size = max(_SAMPLE, _EXPECTED_HITS * len(frame) // max(1, min(other_rows, _SAMPLE)))
     sample = sample_rows(len(frame), size, seed)
     if named is not None:
         return [Key(column, sample) for name, column in frame.items() if name == named]
     plain = [column for _, column in frame.items() if column.dtype.kind in "iufOU" and column.dtype.name != "geometry"]
     keys = [Key(column, sample) for column in plain]
-    return [key for key in keys if key.is_code or key.is_words or (key.is_integer and key.distinct > 0.5)]
+    return [
+        key
+        for key in keys
+        if key.is_code
+        or key.is_words
+        or key.could_be_code
+        or (named_elsewhere and key.is_integer and not key.counts_rows and key.distinct > 0.95)
+    ]
 
 
-def _samples_meet(table: Key, layer: Key) -> bool:
-    return bool(pc.any(pc.is_in(table.sample, layer.sample)).as_py())
+def _match(table: Key, layer: Key) -> _Match:
+    """Loosely, unless that merges keys which both sides keep apart, such as 01 and 001."""
+    loose = _Match(table, layer)
+    if len(loose.repeated) < 2:
+        return loose
+    exact = _Match(table, layer, loose=False)
+    return exact if not exact.repeated and exact.hits == loose.matched_rows else loose
 
 
 class _Match:
     """What one pair of columns makes of the rows."""
 
-    def __init__(self, table: Key, layer: Key) -> None:
-        self.table, self.layer = table, layer
-        self._compare(table.whole, layer.whole)
-        if self.repeated:  # 01 and 001, or Aa and AA, may be different regions after all
-            loose = vars(self).copy()
-            self._compare(spelled(table.series, loose=False), spelled(layer.series, loose=False))
-            if self.repeated or self.hits < loose["matched_rows"] or self.hits == loose["hits"]:
-                vars(self).update(loose)
-
-    def _compare(self, table: Any, layer: Any) -> None:
+    def __init__(self, table_key: Key, layer_key: Key, loose: bool = True) -> None:
+        self.table, self.layer = table_key, layer_key
+        table, layer = (key.whole if loose else spelled(key.series, False) for key in (table_key, layer_key))
         encoded = table.dictionary_encode()
         of_table = encoded.indices.fill_null(-1).to_numpy()
         of_layer = pc.index_in(layer, encoded.dictionary).fill_null(-1).to_numpy()
@@ -109,11 +115,19 @@ class _Match:
         row_of[of_table] = np.arange(len(of_table))
         row_of[-1] = -1
         self.rows = row_of[of_layer]
-        self.hits, self.matched_rows = np.count_nonzero(in_layer), int(in_layer.sum())
-        fewer = min(size - 1, len(layer) - layer.null_count)
+        self.hits, self.matched_rows = int(np.count_nonzero(in_layer)), int(in_layer.sum())
+        fewer, self._more = sorted([size - 1, len(layer) - layer.null_count])
         self.fits = self.hits >= max(_ENOUGH * fewer, min(2, len(table), len(layer)), 1)
         twice = {"table": ((in_table > 1) & (in_layer > 0))[of_table], "layer": (in_layer > 1)[of_layer]}
         self.repeated = {side: np.flatnonzero(rows) for side, rows in twice.items() if rows.any()}
+
+    @property
+    def convinces(self) -> bool:
+        """Whether to act on it unasked. A column that mostly repeats in the layer names larger regions than its own."""
+        if 2 * self.hits < self.matched_rows:
+            return False
+        needs_more = self.layer.is_weak and (self.table.words != self.layer.words or self.layer.words.endswith("id"))
+        return not needs_more or self.hits >= 0.7 * self._more
 
     @property
     def option(self) -> str:
@@ -137,7 +151,7 @@ class _Match:
 
 def _best(matches: list[_Match]) -> _Match:
     """The pair that matches most. Names recur, so a code overrules them; a code that recurs is a fault."""
-    matches = [match for match in matches if not match.layer.is_dense] or matches
+    matches = [match for match in matches if not match.layer.is_weak] or matches
     matches.sort(key=lambda match: (-match.hits, not match.table.is_code, match.table.words != match.layer.words))
     leading = [match for match in matches if match.hits >= 0.9 * matches[0].hits]
     clean = [match for match in leading if not match.repeated]

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ..numbers import pc
 
 _KEY_NAME = re.compile(
-    r"(^|_)(id|cd|cod|cve|key|nr|no|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"
-    r"|code|codigo|código|codgeo|geoid|fips|fp\d*$|zcta|insee|ibge|istat|teryt|schl(ü|ue)ssel|kennz|nummer"
+    r"(^|_)(id|cd|cod|cve|key|nr|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"
+    r"|_no$|^id[^e]|^cod|code|codigo|código|geoid|fips|fp\d*$|zcta|insee|ibge|istat|teryt|schl(ü|ue)ssel|kennz|nummer"
 )
 _COUNT_NAME = re.compile(r"^(no|nr|num|number|n)_|(^|_)(count|total|rank|pop|population)(_|$)")
 _COUNTER_NAME = re.compile(r"(ogc_)?fid|object_?id(_\d+)?|oid|gid|cartodb_id|index|row(_?(id|no|nr))?|no|nr|column_\d+")
@@ -39,8 +39,10 @@ def spelled(series: pd.Series, loose: bool = True) -> Any:
         return text
     if not pc.all(pc.ascii_is_decimal(text)).as_py():
         text = pc.utf8_lower(text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC"))
-        text = pc.replace_substring_regex(text, r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$", "")
-        text = pc.replace_substring_regex(text, r"\s\s+", " ")
+        text = pc.replace_substring_regex(text, r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
+        if pc.any(pc.match_substring_regex(text, r"\s\s|[’‘–—]")).as_py():  # as word processors and padding leave them
+            for typed, plain in ((r"\s+", " "), ("[’‘]", "'"), ("[–—]", "-")):
+                text = pc.replace_substring_regex(text, typed, plain)
     return pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(pc.utf8_ltrim(text, "0"), 1, "0"), text)
 
 
@@ -68,10 +70,10 @@ class Key:
 
     @cached_property
     def is_words(self) -> bool:
-        """Names, and codes with letters: nothing that a measurement could equal by chance."""
-        return not self.is_integer and _share(self._seen, r"\pL|\d[-_/]\d") > 0.5 > _share(
-            self._seen, r"^\d+-\d\d-\d\d"
-        )
+        """Names, and codes with letters or hyphens, but not dates or numbers with a flag."""
+        if self.is_integer or self.series.dtype.kind == "f":
+            return False
+        return _share(self._seen, r"\pL|\d[-_/]\d") > 0.5 > _share(self._seen, r"^\d{4}-\d\d-\d\d|^-?\d*[.,]\d+ ?\pL*$")
 
     @cached_property
     def is_padded(self) -> bool:
@@ -84,16 +86,20 @@ class Key:
             return _share(self._seen, r"\d") > 0.5 or self.has_key_name
         if self.has_key_name or (self.is_integer and self.is_padded):
             return True
-        if not self.is_integer or _COUNT_NAME.search(self.words):
-            return False
-        # Codes are equally long and crowd under a few prefixes, where amounts spread out.
         values = np.unique(self._values)
-        lengths = pc.binary_length(self._digits).unique().to_pylist()
-        if len(values) < 10 or len(lengths) > 2 or max(lengths) < 4:
+        if not self.could_be_code or len(values) < 10:
             return False
-        return bool(
-            np.median(np.diff(values)) < 0.02 * np.ptp(values) / len(values) or np.ptp(values) < 0.02 * values[0]
-        )
+        # Codes are equally long, or crowd under a few prefixes, where amounts spread out.
+        one_length = len(values) >= 20 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+        return bool(one_length or np.median(np.diff(values)) < 0.02 * np.ptp(values) / len(values))
+
+    @cached_property
+    def could_be_code(self) -> bool:
+        """Distinct integers of four digits or more, and of one length but for a lost leading zero."""
+        if not self.is_integer or self.distinct < 0.95 or _COUNT_NAME.search(self.words):
+            return False
+        shortest, longest = pc.min_max(pc.binary_length(self._digits)).as_py().values()
+        return longest >= 4 and longest - shortest <= 1
 
     @cached_property
     def _values(self) -> NDArray[np.float64]:
@@ -108,15 +114,25 @@ class Key:
         return bool(middle <= 5 * len(self.series) * self.distinct and low <= middle / 2 + 1)
 
     @cached_property
-    def counts_rows(self) -> bool:
-        """A number given by a program, which says where a row stood and not which region it is."""
-        if not self.is_dense or self.is_padded:
-            return False
-        return bool(_COUNTER_NAME.fullmatch(self.words))
+    def is_weak(self) -> bool:
+        """Integers so small that unrelated regions share them."""
+        return self.is_dense or (self.is_integer and self._values.max() < 1000)
 
     @cached_property
-    def ascends(self) -> bool:
-        return bool((np.diff(self._values) > 0).all())
+    def counts_rows(self) -> bool:
+        """A number given by a program, which says where a row stood and not which region it is."""
+        return self.is_dense and not self.is_padded and bool(_COUNTER_NAME.fullmatch(self.words))
+
+    @cached_property
+    def may_count_rows(self) -> bool:
+        """An `id` that rises with the rows."""
+        rises = self.is_dense and bool((np.diff(self._values) > 0).all())
+        return rises and not self.is_padded and self.words.endswith("id")
+
+    @cached_property
+    def sampled_share(self) -> float:
+        """Of the column's distinct values. Where they recur often, the sample has met nearly all."""
+        return len(self._sample) / len(self.series) if self.distinct > 0.5 else 1.0
 
     @cached_property
     def sample(self) -> Any:
@@ -133,23 +149,21 @@ def _share(cells: Any, pattern: str) -> float:
 
 def could_pair(table: Key, layer: Key) -> bool:
     """Whether equal values in these columns would mean the same region."""
-    if table.is_words or layer.is_words:
-        return (table.is_words and layer.is_words) or (table.is_code and layer.is_code and not _dense(table, layer))
-    if not _dense(table, layer):
-        return (table.is_code and layer.is_code) or (
-            (table.is_code or layer.is_code) and table.is_integer and layer.is_integer and _plain_partner(table, layer)
-        )
-    if table.counts_rows or layer.counts_rows or not (table.is_code and layer.is_code):
+    if table.is_words and layer.is_words:
+        return True
+    if not (table.is_code and layer.is_code):
+        plain, other = (layer, table) if table.is_code else (table, layer)
+        return other.is_code and plain.could_be_code and not other.is_dense and not plain.is_dense
+    if not (table.is_dense or layer.is_dense):
+        return True
+    if table.counts_rows or layer.counts_rows:
         return False
     if table.is_padded or layer.is_padded:
-        return not any(key.words == "id" and key.ascends and not key.is_padded for key in (table, layer))
-    return table.words == layer.words and not (table.words == "id" and table.ascends and layer.ascends)
+        return not (table.may_count_rows or layer.may_count_rows)
+    return table.words == layer.words and not (table.may_count_rows and layer.may_count_rows)
 
 
-def _dense(table: Key, layer: Key) -> bool:
-    return table.is_dense or layer.is_dense
-
-
-def _plain_partner(table: Key, layer: Key) -> bool:
-    plain = layer if table.is_code else table
-    return not _COUNT_NAME.search(plain.words)
+def samples_meet(table: Key, layer: Key) -> bool:
+    """Whether the samples share at least a fifth of what a perfect pair's would."""
+    shared = pc.sum(pc.is_in(table.sample, layer.sample)).as_py() or 0
+    return 5 * shared >= max(1, min(len(table.sample) * layer.sampled_share, len(layer.sample) * table.sampled_share))

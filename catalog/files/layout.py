@@ -130,6 +130,8 @@ class _Head:
     def _is_heading(self, row: Row) -> bool:
         """Words or units over the columns of numbers, and nothing that looks like a region's code."""
         cells = {at: row[at] for at in self.numeric if row[at]}
+        if cells and not row[self.used[0]] and not any(letter.isdigit() for letter in "".join(row)):
+            return True  # no key and no figure: units, or dashes for none
         words = [at for at, cell in cells.items() if not is_number_or_mark(cell)]
         if 2 * len(words) <= len(cells) or self.has_code(row):
             return False

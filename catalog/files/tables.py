@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import fnmatch
+import io
+import re
+import zipfile
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,6 +18,8 @@ from ..refusal import Refusal, optional
 from .datafile import DataFile, Stored, reading
 from .delimited import read_grid
 from .layout import find_table
+
+_MOST_CELLS = 50_000_000
 
 
 class _Table(DataFile):
@@ -65,24 +71,40 @@ def _doubts_point(column: pd.Series) -> bool:
 
 def sheets(path: Path) -> dict[str, Callable[[], DataFile]]:
     calamine = optional("python_calamine", "excel")
-    with reading(path, calamine.CalamineError), calamine.CalamineWorkbook.from_path(path) as book:
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-    return {name: partial(Sheet, path, name) for name in names}
+    _check_span(path)
+    with reading(path, calamine.CalamineError):
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    return {name: partial(Sheet, path, book, name) for name in names}
+
+
+def _check_span(path: Path) -> None:
+    """calamine fills the rectangle around a sheet's cells, so one stray cell far away would take all memory."""
+
+    def span(corners: list[tuple[bytes, bytes]]) -> int:
+        columns = (sum((letter - 64) * 26**at for at, letter in enumerate(name[::-1])) for name in dict(corners))
+        return max(columns, default=0) * max((int(row) for _, row in corners), default=0)
+
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(name) as stream:
+                declared = re.findall(rb'dimension ref="\w+:([A-Z]{1,3})(\d+)"', stream.read(4096))
+            if span(declared) <= _MOST_CELLS:
+                continue
+            if span(re.findall(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>', archive.read(name))) > _MOST_CELLS:
+                fixes = ["Delete stray cells far outside the table, or save it as CSV."]
+                raise Refusal("too-large", f"A sheet of {path} spans over {_MOST_CELLS:,} cells.", fixes)
 
 
 class Sheet(_Table):
     """Cells keep the type the workbook gives them, so a real 1.234 is never ambiguous."""
 
-    _MOST_CELLS = 100_000_000
-
-    def __init__(self, path: Path, name: str) -> None:
-        calamine = optional("python_calamine", "excel")
-        with reading(path, calamine.CalamineError), calamine.CalamineWorkbook.from_path(path) as book:
-            sheet = book.get_sheet_by_name(name)
-            if sheet.total_height * sheet.total_width > self._MOST_CELLS:
-                fixes = ["Delete stray cells far outside the table, or save it as CSV."]
-                raise Refusal("too-large", f"{path}:{name} spans over {self._MOST_CELLS:,} cells.", fixes)
-            rows = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    def __init__(self, path: Path, book: Any, name: str) -> None:
+        with reading(path, optional("python_calamine", "excel").CalamineError):
+            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        rows = [[_cell(value) for value in row] for row in cells]
         super().__init__(path, pd.DataFrame(rows, dtype=object), f"{path}:{name}")
         if len(self.columns) < 2:
             raise Refusal("no-table", f"{path}:{name} holds text, but no table.", ["Name another sheet."])

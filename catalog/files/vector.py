@@ -17,6 +17,7 @@ from tempfile import mkdtemp
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyogrio
 from pyproj import CRS
 
@@ -91,16 +92,18 @@ class VectorFile(DataFile):
             table = self._table(columns, geometry)
             if table.num_rows != self.rows:
                 raise damaged(self.path, f"only {table.num_rows:,} of its {self.rows:,} rows are there")
-            table.validate(full=True)  # GDAL passes on text that is not in the encoding the file names
             if columns:
                 attributes = table.remove_column(table.num_columns - 1) if geometry else table
+                attributes.validate(full=True)  # GDAL passes on text that is not in the encoding the file names
                 frame = to_frame(attributes.select(columns))
             return with_geometry(frame, self._shapes(table.columns[-1]), self.crs) if geometry else frame
 
     def _shapes(self, column: Any) -> Any:
         try:
+            column.validate(full=True)
             return from_wkb(column, self.path)
-        except NotImplementedError:  # arcs, which only the row-by-row reader turns into lines
+        except (NotImplementedError, pa.ArrowInvalid):
+            # Only GDAL's row-by-row reader turns arcs into lines, and gets a FlatGeobuf's absent shapes right.
             return pyogrio.read_dataframe(self._source, self._layer, columns=[], use_arrow=False).geometry.to_numpy()
 
 
@@ -119,8 +122,20 @@ class GeoJson(VectorFile):
             info, self._whole = pyogrio.read_arrow(content, DATE_AS_STRING="YES")
         self._describe(info, self._whole.schema)
         self.rows = self._whole.num_rows
+        if self._whole.columns[-1].null_count or text.count('"geometry"') != self.rows:
+            self._check_features(json.loads(text).get("features") or [])
         if stored := re.search(rf'"{METADATA_KEY}":\s*(?=")', text[: max(text.find('"features":'), 0)]):
             self.metadata[METADATA_KEY] = json.JSONDecoder().raw_decode(text, stored.end())[0]
+
+    def _check_features(self, features: Any) -> None:
+        """GDAL passes over a malformed feature or geometry without a word."""
+        absent = self._whole.columns[-1].is_null().to_pylist()
+        for row, feature in enumerate(features):
+            if not isinstance(feature, dict) or (len(features) != self.rows and feature.get("type") != "Feature"):
+                raise damaged(self.path, f'feature {row + 1} does not have the type "Feature"')
+            shape = feature.get("geometry")
+            if len(features) == self.rows and absent[row] and isinstance(shape, dict) and shape.get("coordinates"):
+                raise damaged(self.path, f"the geometry of feature {row + 1} is malformed")
 
     def _table(self, columns: list[str], geometry: bool) -> Any:
         positions = [self.columns.index(name) for name in columns]
@@ -140,7 +155,8 @@ class Shapefile(VectorFile):
     """GDAL reads a shapefile that was cut short as empty shapes and cells, so its parts are checked first."""
 
     def __init__(self, path: Path, file: Stored) -> None:
-        beside = [part for part in file.parent.iterdir() if part.stem.lower() == file.stem.lower()]
+        folder: Any = file.parent
+        beside = [part for part in folder.iterdir() if part.stem.lower() == file.stem.lower()]
         parts = {part.suffix.lower(): part for part in sorted(beside, key=lambda part: part.stem == file.stem)}
         parts = {suffix: parts[suffix] for suffix in (".shp", ".shx", ".dbf", ".prj", ".cpg") if suffix in parts}
         records = {

@@ -74,6 +74,15 @@ def test_only_local_files_are_opened(wards, tmp_path):
         open_file(tmp_path / "w.geojson")
 
 
+@pytest.mark.parametrize("fault", [{"type": "feature"}, {"geometry": {"type": "Point", "coordinates": ["1", "2"]}}])
+def test_a_malformed_feature_is_not_dropped(wards, tmp_path, fault):
+    collection = json.loads(wards.to_json())
+    collection["features"][1] |= fault
+    (tmp_path / "w.geojson").write_text(json.dumps(collection))
+    with pytest.raises(Refusal, match="feature 2"):
+        open_file(tmp_path / "w.geojson")
+
+
 def test_layers_of_a_geopackage(wards, tmp_path):
     path = tmp_path / "city.gpkg"
     wards.to_file(path, layer="north")

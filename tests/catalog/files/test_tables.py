@@ -44,6 +44,7 @@ SAVED_AS = {
     "repeated header": CLEAN.replace("10005", HEADER + "10005"),
     "descriptions": HEADER + "Geography,Area name,Total population\n" + BODY,
     "units": HEADER + ",,persons\n" + BODY,
+    "dashes for units": HEADER + ",,-\n" + BODY,
     "formula for zeros": CLEAN.replace("01001", '="01001"'),
 }
 
