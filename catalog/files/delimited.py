@@ -20,10 +20,11 @@ from .datafile import Stored, damaged
 
 _HEAD_BYTES, _HEAD_LINES = 2**20, 300
 _MOST_COLUMNS = 20_000
+_LARGEST_ROW = 2**24
 
 
-def read_grid(file: Stored) -> tuple[pd.DataFrame, str, list[str]]:
-    """Trimmed cells (missing where empty) with one row per record of the file, the separator, and notes."""
+def read_grid(file: Stored) -> tuple[pd.DataFrame, str, dict[int, int]]:
+    """Trimmed cells (missing where empty), a row per record; the separator; and the lengths of the short records."""
     text = _decoded(file)
     if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text):
         text = text[declared.end() :]
@@ -31,20 +32,19 @@ def read_grid(file: Stored) -> tuple[pd.DataFrame, str, list[str]]:
     padded_quote = re.compile(rf'{re.escape(separator)} +"(?!")')
     if padded_quote.search(text, 0, _HEAD_BYTES):
         text = padded_quote.sub(f'{separator}"', text)
+    csv.field_size_limit(max(csv.field_size_limit(), _LARGEST_ROW))  # exports often carry a column of WKT
     head = csv.reader(io.StringIO(text[:_HEAD_BYTES], newline=""), delimiter=separator)
-    try:
-        rows = list(islice(head, _HEAD_LINES))
-    except csv.Error as error:
-        raise damaged(file, f"a quotation mark near line {head.line_num} is never closed, or a cell is huge") from error
+    rows = list(islice(head, _HEAD_LINES))
     width = _width([len(row) for row in rows if not _is_prose(row)] or [len(row) for row in rows])
     if width > _MOST_COLUMNS:
         raise Refusal("too-large", f"{file} has over {_MOST_COLUMNS:,} columns.", ["Save only the columns you need."])
     table, ragged = _parse(text, separator, width)
     cells = {number: _ragged_cells(file, number, line, separator) for number, line in ragged.items()}
     _check_ends(file, text, table, cells, width)
-    notes = _check_widths(file, cells, table.num_rows, width, separator)
+    _check_widths(file, cells, table.num_rows, width, separator)
+    short = {number - 1: len(row) for number, row in cells.items() if len(row) < width}
     table = _with_rows(table, cells, width)
-    return pa.table([_trimmed(column) for column in table.columns], table.column_names).to_pandas(), separator, notes
+    return pa.table([_trimmed(column) for column in table.columns], table.column_names).to_pandas(), separator, short
 
 
 def _decoded(file: Stored) -> str:
@@ -98,7 +98,9 @@ def _parse(text: str, separator: str, width: int) -> tuple[Any, dict[int, str]]:
     arrow_csv: Any = pyarrow.csv
     table = arrow_csv.read_csv(
         pa.BufferReader(content),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),  # threads lose row numbers
+        arrow_csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=_LARGEST_ROW
+        ),  # threads lose row numbers
         arrow_csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
         ),
@@ -126,19 +128,15 @@ def _check_ends(file: Stored, text: str, table: Any, cells: dict[int, list[str]]
             raise damaged(file, f"it stops in the middle of row {last}")
 
 
-def _check_widths(file: Stored, cells: dict[int, list[str]], regular: int, width: int, separator: str) -> list[str]:
+def _check_widths(file: Stored, cells: dict[int, list[str]], regular: int, width: int, separator: str) -> None:
     """A row with too many cells has shifted its values. Titles and footnotes, outside the table, may have any."""
-    inside = {number: row for at, (number, row) in enumerate(cells.items()) if 0 < number - 1 - at < regular}
+    inside = {number for at, number in enumerate(cells) if 0 < number - 1 - at < regular}
     for number, row in cells.items():
         if (number not in inside and _is_prose(row)) or row[0].startswith("#"):
             cells[number] = [separator.join(row)]
         elif any(cell.strip() for cell in row[width:]):
             cause = f"Row {number} of {file} has {len(row)} cells, but the table has {width} columns."
             raise Refusal("ragged-row", cause, [f"Put quotation marks around any value that holds `{separator}`."])
-    short = [number for number in inside if 1 < len(cells[number]) < width]
-    return (
-        [f"Rows that end early ({len(short):,}, first row {short[0]}) are missing their last values."] if short else []
-    )
 
 
 def _with_rows(table: Any, cells: dict[int, list[str]], width: int) -> Any:

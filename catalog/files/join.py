@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -42,15 +43,29 @@ def join_rows(table: pd.DataFrame, layer: pd.DataFrame, key: str | None = None) 
         matches = [match] if (match := _match(tables[0], layers[0])).hits else []
     else:
         layers = [each for each in layers if in_layer is not None or each.distinct > 0.5]
-        pairs = [(one, other) for one in tables for other in layers if key or could_pair(one, other)]
-        matches = [_match(one, other) for one, other in pairs if samples_meet(one, other)]
-        matches = [match for match in matches if match.fits and (key or match.convinces)]
-        matches = [match for match in matches if could_pair(match.table, match.layer)] or matches
+        matches = _search(tables, layers, named=bool(key))
     if matches:
         return _best(matches).join()
     if key:
         raise _no_match(key, tables if in_table is not None else [], layers if in_layer is not None else [])
     return None
+
+
+def _search(tables: list[Key], layers: list[Key], named: bool) -> list[_Match]:
+    """The pairs that fit, likeliest first: two evident keys, then one, then any partner of a named column."""
+    tiers: tuple[list[tuple[Key, Key]], ...] = ([], [], [])
+    for one, other in product(tables, layers):
+        if could_pair(one, other):
+            tiers[0 if one.is_words or (one.is_code and other.is_code) else 1].append((one, other))
+        elif named:
+            tiers[2].append((one, other))
+    found: list[_Match] = []
+    for pairs in tiers:
+        matches = [_match(one, other) for one, other in pairs if samples_meet(one, other)]
+        found += [match for match in matches if match.fits and (named or match.convinces)]
+        if any(match.table.is_code or not match.repeated for match in found):
+            break
+    return found
 
 
 def _named(key: str, table: pd.DataFrame, layer: pd.DataFrame) -> tuple[Any, Any]:
@@ -123,8 +138,8 @@ class _Match:
 
     @property
     def convinces(self) -> bool:
-        """Whether to act on it unasked. A column that mostly repeats in the layer names larger regions than its own."""
-        if 2 * self.hits < self.matched_rows:
+        """Whether to act on it unasked. A column that often repeats in the layer names larger regions than its own."""
+        if self.hits < 0.75 * self.matched_rows:
             return False
         needs_more = self.layer.is_weak and (self.table.words != self.layer.words or self.layer.words.endswith("id"))
         return not needs_more or self.hits >= 0.7 * self._more

@@ -15,7 +15,8 @@ from ..numbers import pc
 
 _KEY_NAME = re.compile(
     r"(^|_)(id|cd|cod|cve|key|nr|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"
-    r"|_no$|^id[^e]|^cod|code|codigo|código|geoid|fips|fp\d*$|zcta|insee|ibge|istat|teryt|schl(ü|ue)ssel|kennz|nummer"
+    r"|_(no|num)$|^id[^e]|(area|county|poly|region|state|tract|ward|zone)id|^cod|code|codigo|código"
+    r"|geoid|fips|fp\d*$|zcta|insee|ibge|istat|teryt|schl(ü|ue)ssel|kennz|nummer"
 )
 _COUNT_NAME = re.compile(r"^(no|nr|num|number|n)_|(^|_)(count|total|rank|pop|population)(_|$)")
 _COUNTER_NAME = re.compile(r"(ogc_)?fid|object_?id(_\d+)?|oid|gid|cartodb_id|index|row(_?(id|no|nr))?|no|nr|column_\d+")
@@ -89,17 +90,20 @@ class Key:
         values = np.unique(self._values)
         if not self.could_be_code or len(values) < 10:
             return False
-        # Codes are equally long, or crowd under a few prefixes, where amounts spread out.
-        one_length = len(values) >= 20 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
-        return bool(one_length or np.median(np.diff(values)) < 0.02 * np.ptp(values) / len(values))
+        # Codes follow one another, or crowd under a few prefixes, where amounts spread out.
+        gap = np.median(np.diff(values))
+        return bool(gap <= 2 or gap < 0.02 * np.ptp(values) / len(values))
 
     @cached_property
     def could_be_code(self) -> bool:
         """Distinct integers of four digits or more, and of one length but for a lost leading zero."""
         if not self.is_integer or self.distinct < 0.95 or _COUNT_NAME.search(self.words):
             return False
-        shortest, longest = pc.min_max(pc.binary_length(self._digits)).as_py().values()
-        return longest >= 4 and longest - shortest <= 1
+        return max(self.lengths) >= 4 and max(self.lengths) - min(self.lengths) <= 1
+
+    @cached_property
+    def lengths(self) -> set[int]:
+        return set(pc.binary_length(self._digits).unique().to_pylist())
 
     @cached_property
     def _values(self) -> NDArray[np.float64]:
@@ -153,7 +157,8 @@ def could_pair(table: Key, layer: Key) -> bool:
         return True
     if not (table.is_code and layer.is_code):
         plain, other = (layer, table) if table.is_code else (table, layer)
-        return other.is_code and plain.could_be_code and not other.is_dense and not plain.is_dense
+        kept_as_text = layer.series.dtype.kind in "OU" and layer.could_be_code and len(layer.lengths) == 1
+        return (other.is_code or kept_as_text) and plain.could_be_code and not other.is_dense and not plain.is_dense
     if not (table.is_dense or layer.is_dense):
         return True
     if table.counts_rows or layer.counts_rows:
@@ -165,5 +170,7 @@ def could_pair(table: Key, layer: Key) -> bool:
 
 def samples_meet(table: Key, layer: Key) -> bool:
     """Whether the samples share at least a fifth of what a perfect pair's would."""
-    shared = pc.sum(pc.is_in(table.sample, layer.sample)).as_py() or 0
+    if table.is_integer and layer.is_integer and not table.lengths & layer.lengths:
+        return False
+    shared = pc.sum(pc.is_in(*sorted([table.sample, layer.sample], key=len, reverse=True))).as_py() or 0
     return 5 * shared >= max(1, min(len(table.sample) * layer.sampled_share, len(layer.sample) * table.sampled_share))

@@ -25,9 +25,9 @@ _MOST_CELLS = 50_000_000
 class _Table(DataFile):
     """The header cannot be told from titles and notes without the rows, so these are read once and kept."""
 
-    def __init__(self, path: Path, grid: pd.DataFrame, where: str) -> None:
+    def __init__(self, path: Path, grid: pd.DataFrame, where: str, short: dict[int, int]) -> None:
         super().__init__(path, path.stem)
-        self._frame, self.descriptions, self.notes = find_table(grid, where)
+        self._frame, self.descriptions, self.notes = find_table(grid, where, short)
         self.columns, self.rows = list(self._frame.columns), len(self._frame)
 
     @cached_property
@@ -46,9 +46,8 @@ class TextTable(_Table):
     """Cells stay text, so that keys keep their leading zeros."""
 
     def __init__(self, path: Path, file: Stored) -> None:
-        grid, self._separator, notes = read_grid(file)
-        super().__init__(path, grid, str(file))
-        self.notes += notes
+        grid, self._separator, short = read_grid(file)
+        super().__init__(path, grid, str(file), short)
 
     @cached_property
     def _decimal(self) -> str | None:
@@ -105,7 +104,7 @@ class Sheet(_Table):
         with reading(path, optional("python_calamine", "excel").CalamineError):
             cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         rows = [[_cell(value) for value in row] for row in cells]
-        super().__init__(path, pd.DataFrame(rows, dtype=object), f"{path}:{name}")
+        super().__init__(path, pd.DataFrame(rows, dtype=object), f"{path}:{name}", {})
         if len(self.columns) < 2:
             raise Refusal("no-table", f"{path}:{name} holds text, but no table.", ["Name another sheet."])
         self._frame = pd.DataFrame({name: _typed(column) for name, column in self._frame.items()})

@@ -62,7 +62,7 @@ def test_what_was_left_out_is_said(table):
     assert file.notes == [
         "Skipped row 1 above the header.",
         "Skipped row 8 below the table.",
-        "Read row 3 as descriptions of the columns.",
+        "Read rows 2, 3 as the columns' names and descriptions.",
     ]
 
 
@@ -80,6 +80,11 @@ def test_what_was_left_out_is_said(table):
         ("name,pop\nAsh,1\nElm,3\nOak,\n", ["name", "pop"], 3),
         ("name,use\nAsh,farm\nElm,town\n", ["name", "use"], 2),
         ('name,"total\npop"\n"Ash\nEnd",1\n', ["name", "total pop"], 1),
+        ("code,pop,pop\n,2019,2020\nE1,1,2\nE2,3,4\n", ["code", "pop 2019", "pop 2020"], 2),
+        (";31.12.2019;31.12.2020\n01;5;6\n02;7;8\n", ["column_1", "31.12.2019", "31.12.2020"], 2),
+        ("Code commune;Population en 2019\nCODGEO;P19_POP\n01001;7\n01002;8\n", ["CODGEO", "P19_POP"], 2),
+        ("name,pop\nAsh,3\nElm,4\n*Oak,5\n", ["name", "pop"], 3),
+        pytest.param(f'name,wkt,pop\nAsh,"{"1 2," * 50_000}",3\n', ["name", "wkt", "pop"], 1, id="huge cell"),
         ("code\nA\nB\n", ["code"], 2),
     ],
 )
@@ -118,6 +123,7 @@ def test_the_decimal_mark(table, text, value):
         (CLEAN.replace("Elm,", "Elm,1,200"), "Row 3 .* has 4 cells"),
         (CLEAN.replace("Elm", '"Elm'), "row 3 is never closed"),
         (CLEAN.replace(",10\n", ',"10\n'), "row 2 is never closed"),
+        ("a,b\nAsh,1,2\nElm,3,4\n", "more cells than the header"),
         (CLEAN[:-5], "middle of row 4"),
         (CLEAN.replace("Elm", "Zoë").encode("cp1252"), r"not UTF-8 text \(line 3\)"),
         ("<!DOCTYPE html>\n<html>", "web page"),
@@ -146,4 +152,12 @@ def test_a_workbook(tmp_path):
     assert open_file(tmp_path / "t.xlsx:towns").rows == 2
     (tmp_path / "t.xlsx").write_text(CLEAN)
     with pytest.raises(Refusal, match="cannot be read"):
+        open_file(tmp_path / "t.xlsx")
+
+
+def test_a_stray_cell_far_away_is_refused_before_it_takes_all_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["CZ1000000"] = "code", "x"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(Refusal, match="stray cells"):
         open_file(tmp_path / "t.xlsx")
