@@ -1,0 +1,144 @@
+"""All the data sets that a question may draw on, and which of their columns a name stands for."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .datasets import Dataset
+from .declarations import SameAs, parse_declaration, unquoted
+from .files import Join, join_rows
+from .labels import Kind, Label
+from .layers import Layer
+from .quantities import Column, Count, quoted
+from .refusal import Refusal, listed, suggestion
+
+_QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
+
+
+class Catalog:
+    def __init__(self, layers: Iterable[Layer], *, key: str | None = None, decimal: str | None = None) -> None:
+        self.datasets = {layer.name: Dataset(layer, self._host, decimal) for layer in layers}
+        self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
+        """The layers that a table may be joined to."""
+        self._key = key
+        self._same: dict[Column, list[Column]] = {}
+        self._named: dict[str, list[Column]] = defaultdict(list)
+        for dataset in self.datasets.values():
+            for name in dataset.columns:
+                self._named[name.lower()].append(Column(dataset.name, name))
+
+    def matches(self, reference: str) -> list[Column]:
+        """The columns that `pop` or `tracts.pop` may mean. Letter case matters only where it tells them apart."""
+        dataset, name = None, unquoted(reference)
+        if name.lower() not in self._named and (parts := _QUALIFIED.fullmatch(reference)):
+            dataset, name = unquoted(parts[1]), unquoted(parts[2])
+        found = self._named.get(name.lower(), [])
+        if dataset is not None:
+            datasets = [dataset] if dataset in self.datasets else [d for d in self.datasets if d.lower() == dataset.lower()]
+            found = [column for column in found if column.dataset in datasets]
+        spelled_so = {column.dataset for column in found if column.name == name}
+        return [column for column in found if column.name == name or column.dataset not in spelled_so]
+
+    def find(self, reference: str) -> list[Column]:
+        if found := self.matches(reference):
+            return found
+        columns = [column for columns in self._named.values() for column in columns]
+        known = [str(column) if "." in reference else quoted(column.name) for column in columns]
+        cause = f"There is no column {reference} in {listed(self.datasets)}."
+        raise Refusal("unknown-column", cause, [suggestion(reference, known)])
+
+    def short(self, column: Column) -> str:
+        """The shortest way to name a column."""
+        return quoted(column.name) if len(self._named.get(column.name.lower(), [])) == 1 else str(column)
+
+    def declare(self, declarations: Mapping[str, str]) -> None:
+        """Apply declarations. One for `tracts.pop` wins over one for every `pop`."""
+        parsed = [(self.find(name), parse_declaration(name, text)) for name, text in declarations.items()]
+        for columns, said in sorted(parsed, key=lambda pair: -len(pair[0])):
+            if isinstance(said, SameAs):
+                named = [*self.find(said.other), *columns]
+                group = list(dict.fromkeys(same for column in named for same in self._same.get(column, [column])))
+                self._same |= dict.fromkeys(group, group)
+            else:
+                for column in columns:
+                    self.datasets[column.dataset].declared[column.name] = replace(said, name=column.name)
+        for column, group in self._same.items():
+            labels = [label for same in group if (label := self.datasets[same.dataset].declared.get(same.name))]
+            if len({label.kind for label in labels}) > 1 or len({label.unit for label in labels} - {None}) > 1:
+                raise Refusal("bad-declaration", f"{listed(group)} are declared the same, but of different kinds or units.")
+            if labels:
+                self.datasets[column.dataset].declared.setdefault(column.name, replace(labels[0], name=column.name))
+
+    def label(self, column: Column) -> Label:
+        if isinstance(column, Count):
+            return Label(column.name, Kind.EXTENSIVE)
+        return self.datasets[column.dataset].label(column.name)
+
+    def layer(self, column: Column) -> Layer:
+        return self.datasets[column.dataset].layer
+
+    def values(self, column: Column) -> np.ndarray:
+        dataset = self.datasets[column.dataset]
+        return np.ones(len(dataset.layer)) if isinstance(column, Count) else dataset.values(column.name)
+
+    def load(self, references: Iterable[str]) -> None:
+        """Read the named columns with one pass over each file."""
+        columns = [column for reference in references for column in self.matches(reference)]
+        for name in {column.dataset for column in columns}:
+            self.datasets[name].rows.load(column.name for column in columns if column.dataset == name)
+
+    def same_as(self, column: Column) -> list[Column]:
+        """The column, and then those declared to measure the same."""
+        return list(dict.fromkeys([column, *self._same.get(column, [])]))
+
+    def holders(self, reference: str) -> list[Column]:
+        """The columns that hold the one quantity a name stands for."""
+        found = self.find(reference)
+        holders = self.same_as(found[0])
+        for other in found[1:]:
+            if other not in holders and not self._sums_agree(found[0], other):
+                fixes = [
+                    f"Name one: {' or '.join(map(str, found))}",
+                    f"If they measure the same thing: --declare '{other}=same as {found[0]}'",
+                ]
+                cause = f"{reference} is in {listed(c.dataset for c in found)}, and nothing shows that it is one quantity."
+                raise Refusal("ambiguous-column", f"{cause} They may be of different years.", fixes)
+            holders = list(dict.fromkeys([*holders, *self.same_as(other)]))
+        return holders
+
+    def _sums_agree(self, first: Column, second: Column) -> bool:
+        try:
+            sums = [np.nansum(self.values(column)) for column in (first, second)]
+        except Refusal:
+            return False
+        labels = self.label(first), self.label(second)
+        one_unit = len({label.unit for label in labels} - {None}) <= 1
+        if labels[0].kind is labels[1].kind is Kind.EXTENSIVE:
+            return one_unit and sums[0] != 0 and bool(np.isclose(sums[0], sums[1], rtol=1e-6, atol=0))
+        return np.array_equal(self.values(first), self.values(second), equal_nan=True)
+
+    def _host(self, table: Layer) -> tuple[Layer, Join]:
+        """The layer whose regions a table describes."""
+        joins: list[tuple[Layer, Join]] = []
+        refusals: list[Refusal] = []
+        for layer in self.boundaries:
+            try:
+                if join := join_rows(table.table(), layer.table(), self._key):
+                    joins.append((layer, join))
+            except Refusal as refusal:
+                refusals.append(refusal)
+        if joins:
+            return min(joins, key=lambda pair: (len(pair[1].unmatched_table), -pair[1].matched))
+        if refusals:
+            raise refusals[0]
+        if not self.boundaries:
+            cause = f"{table.name} is a table without geometry, and there are no boundaries to join it to."
+            raise Refusal("no-boundaries", cause, ["Add them: --from BOUNDARY_FILE"])
+        cause = f"No column of {table.name} matches a key of {listed(layer.name for layer in self.boundaries)}."
+        fixes = ["Name the key: --key TABLE_COLUMN=LAYER_COLUMN", "Or add the table's own boundaries: --from FILE"]
+        raise Refusal("no-key", cause, fixes)

@@ -1,0 +1,123 @@
+"""A data set: named columns with their labels, lined up with the regions they describe."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .files import Join
+from .labels import Kind, Label
+from .layers import Layer
+from .numbers import Numbers, decimal_mark, not_numeric, numbers
+from .refusal import Refusal
+from .saved_labels import SavedLabels
+
+Host = Callable[[Layer], tuple[Layer, Join]]
+
+
+class Dataset:
+    """The attributes of a layer or of a table. A table asks `host` for its regions when they are first needed."""
+
+    def __init__(self, rows: Layer, host: Host, decimal: str | None = None) -> None:
+        self.name, self.rows = rows.name, rows
+        self.declared: dict[str, Label] = {}
+        self._host, self._decimal = host, decimal
+        self._numbers: dict[str, Numbers] = {}
+
+    @property
+    def columns(self) -> list[str]:
+        return self.rows.columns
+
+    @cached_property
+    def _joined(self) -> tuple[Layer, Join | None]:
+        return (self.rows, None) if self.rows.has_geometry else self._host(self.rows)
+
+    @property
+    def layer(self) -> Layer:
+        """The regions that the rows describe."""
+        return self._joined[0]
+
+    @property
+    def join(self) -> Join | None:
+        return self._joined[1]
+
+    def numbers(self, name: str) -> Numbers:
+        """A column in the file's own row order, with publishers' codes decoded."""
+        if name not in self._numbers:
+            column = self.rows.column(name)
+            margin = name in self.declared and self.declared[name].margin_of is not None
+            if (parsed := numbers(column, self._decimal_for(column), margin=margin)) is None:
+                raise not_numeric(column)
+            self._numbers[name] = parsed
+        return self._numbers[name]
+
+    def values(self, name: str) -> np.ndarray:
+        """A column as numbers, one for each region, with NaN for missing."""
+        values = self.numbers(name).values
+        return values if self.join is None else np.append(values, np.nan)[self.join.rows]
+
+    def classes(self, name: str) -> np.ndarray:
+        """A column as it stands, one object for each region, with None for missing."""
+        column = self.rows.column(name)
+        missing = column.isna().to_numpy()
+        if pd.api.types.is_numeric_dtype(column):
+            missing = np.isnan(self.numbers(name).values)
+        values = np.where(missing, None, column.to_numpy(dtype=object))  # pyright: ignore
+        return values if self.join is None else np.append(values, np.array([None]))[self.join.rows]
+
+    def _decimal_for(self, column: pd.Series) -> str | None:
+        return None if pd.api.types.is_numeric_dtype(column) else self._decimal or self._own_decimal
+
+    @cached_property
+    def _own_decimal(self) -> str | None:
+        return (self.rows.file and self.rows.file.decimal) or decimal_mark(self.rows.table())
+
+    @cached_property
+    def saved(self) -> SavedLabels:
+        return SavedLabels(self.rows)
+
+    def stated(self, name: str) -> Label | None:
+        """The label that a declaration, a sidecar file or an earlier run gave this column."""
+        return self.declared.get(name) or self.saved.label(name)
+
+    def label(self, name: str) -> Label:
+        stated = self.stated(name)
+        lacks_base = stated and stated.kind is Kind.INTENSIVE and stated.per is None
+        return stated if stated and not lacks_base else self.inferred[name]
+
+    @cached_property
+    def inferred(self) -> dict[str, Label]:
+        """Every column's label as its name and values suggest."""
+        from .labelling import label_columns
+
+        stated = {name: label for name in self.columns if (label := self.stated(name))}
+        descriptions = self.rows.file.descriptions if self.rows.file else {}
+        area, in_km2 = self._row_areas()
+        table = self.decoded(self.columns)
+        return label_columns(table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated)
+
+    def decoded(self, names: Iterable[str]) -> pd.DataFrame:
+        """The file's rows, with whatever reads as numbers turned into floats."""
+        columns: dict[str, object] = {}
+        for name, column in self.rows.table(names).items():
+            try:
+                columns[str(name)] = column if column.dtype == bool else self.numbers(str(name)).values
+            except Refusal:
+                columns[str(name)] = column
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(self.rows)), copy=False)
+
+    def _row_areas(self) -> tuple[np.ndarray | None, bool]:
+        try:
+            layer = self.layer
+        except Refusal:  # A table with no boundaries beside it is labelled by its names and values alone.
+            return None, False
+        if not layer.is_regions:
+            return None, False
+        area = layer.extent
+        if self.join is not None:
+            area, matched = np.full(len(self.rows), np.nan), self.join.rows >= 0
+            area[self.join.rows[matched]] = layer.extent[matched]
+        return area, layer.crs is not None

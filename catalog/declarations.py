@@ -1,0 +1,106 @@
+"""The `--declare` language: `pct=intensive per 100 pop`, `b.pop=same as a.pop`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from .labels import Kind, Label
+from .quantities import KM2_PER, quoted
+from .refusal import Refusal, suggestion
+
+EXAMPLES = "Write, for example: pop=extensive, kwh=extensive in kWh, pct=intensive per 100 pop, b.pop=same as a.pop"
+MOST_CHARACTERS = 1000
+
+_SPEC = re.compile(r"((?:`[^`]*`|[^=`])+)=(.*)", re.DOTALL)
+_WORD = re.compile(r"(?:`[^`]*`|[^\s`])+")
+_SCALE = re.compile(r"\d{1,3}([,_]\d{3})+|\d+(\.\d+)?(e\d{1,2})?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """The declared column measures the same thing as `other`."""
+
+    other: str
+
+
+def split_specs(specs: Mapping[str, str] | Iterable[str] | str | None) -> dict[str, str]:
+    """Declarations as a mapping from column to text, however they were given."""
+    if isinstance(specs, Mapping):
+        return {str(name): str(text) for name, text in specs.items()}
+    split: dict[str, str] = {}
+    for spec in [specs] if isinstance(specs, str) else specs or ():
+        if not (found := _SPEC.fullmatch(str(spec)[:MOST_CHARACTERS])):
+            raise Refusal("bad-declaration", f"The declaration {spec!r} is not of the form COLUMN=KIND.", [EXAMPLES])
+        name, text = found[1].strip(), found[2].strip()
+        if split.setdefault(name, text) != text:
+            raise Refusal("bad-declaration", f"{name} is declared twice: as {split[name]} and as {text}.", ["Drop one."])
+    return split
+
+
+def parse_declaration(name: str, text: str) -> Label | SameAs:
+    """What `name=text` says."""
+
+    def refuse(cause: str, fix: str = EXAMPLES) -> Refusal:
+        return Refusal("bad-declaration", f"In the declaration of {name}, {cause}.", [fix])
+
+    if len(text) >= MOST_CHARACTERS or text.count("`") % 2:
+        raise refuse(f"the text has an unclosed backtick or {MOST_CHARACTERS:,} characters or more")
+    words = _WORD.findall(text)
+    match [word.lower() for word in words[:2]]:
+        case ["same", "as"] if words[2:]:
+            return SameAs(" ".join(words[2:]))
+        case ["margin", "of"] if words[2:]:
+            return Label(name, Kind.OTHER, margin_of=" ".join(words[2:]), evidence=("declared",))
+        case [first, *_] if first in list(Kind):
+            kind = Kind(first)
+        case _:
+            raise refuse(f"{text!r} is not a kind", suggestion(words[0] if words else "", list(Kind)))
+
+    clauses: dict[str, list[str]] = {}
+    for word in words[1:]:
+        if word.lower() in ("per", "in") and word.lower() not in clauses:
+            clauses[word.lower()] = []
+        elif clauses:
+            clauses[next(reversed(clauses))].append(word)
+        else:
+            raise refuse(f"`per BASE` or `in UNIT` is expected where {word!r} stands")
+    if not all(clauses.values()):
+        raise refuse("`per` needs a base after it, and `in` a unit")
+    if "per" in clauses and kind is not Kind.INTENSIVE:
+        raise refuse("only an intensive column has a base", f"--declare '{name}=intensive per {clauses['per'][-1]}'")
+
+    per, scale = _base(clauses["per"]) if "per" in clauses else (None, None)
+    if scale == 0:
+        raise refuse("a rate cannot be per 0 of anything")
+    unit = unquoted(" ".join(clauses["in"])) if "in" in clauses else None
+    return Label(name, kind, per, scale, unit, per_settled=per is not None, evidence=("declared",))
+
+
+def _base(words: list[str]) -> tuple[str, float]:
+    scale = 1.0
+    if words[1:] and _SCALE.fullmatch(words[0]):
+        scale, words = float(words[0].replace(",", "")), words[1:]
+    per = " ".join(words)
+    if area := {**KM2_PER, "area": 1.0}.get(per.replace("²", "2")):
+        return "area", scale * area
+    return per, scale
+
+
+def unquoted(name: str) -> str:
+    return name[1:-1].replace("``", "`") if re.fullmatch(r"`([^`]|``)*`", name) else name
+
+
+def as_declaration(label: Label) -> str:
+    """The text that declares what is settled of a label."""
+    if label.margin_of:
+        return f"margin of {_name(label.margin_of)}"
+    words = [str(label.kind)]
+    if label.per and label.per_settled:
+        words += ["per", *([f"{label.scale:.12g}"] if label.scale not in (None, 1) else []), _name(label.per)]
+    return " ".join([*words, "in", _name(label.unit)] if label.unit else words)
+
+
+def _name(text: str) -> str:
+    return text if _WORD.fullmatch(text) and text not in ("per", "in") else quoted(text)

@@ -1,0 +1,1 @@
+"""Measuring layers against each other: planes, keys, and the table of pieces."""

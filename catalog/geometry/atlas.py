@@ -1,0 +1,191 @@
+"""The oracle that the planner asks how two layers relate. It measures on first request, and only once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any, Literal, TypeVar, cast
+
+import numpy as np
+import shapely
+
+from ..layers import Layer, common_plane
+from ..overlap import Polygons, shared_by_three
+from ..refusal import Refusal
+from ..targets.groups import Grouping
+from ..types import Relation
+from . import stacking
+from .keys import keyed_parents
+from .pieces import ROUNDING, SLIVER, PieceTable, clipped, from_parents, identity, overlay
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def remembered(method: Method) -> Method:
+    """Cache a method's answers on its object, so that they are freed with it."""
+
+    @wraps(method)
+    def answer(self: object, *arguments: object) -> object:
+        answers = vars(self).setdefault("_answers", {})
+        if (key := (method, arguments)) not in answers:
+            answers[key] = method(self, *arguments)
+        return answers[key]
+
+    return cast(Method, answer)
+
+
+class Atlas:
+    """Piece tables between layers."""
+
+    def __init__(self, overlap: Literal["add", "first"] | None = None) -> None:
+        self.overlap = overlap
+
+    @remembered
+    def pieces(self, source: Layer, target: Layer) -> PieceTable:
+        """By keys where they tell, and else by geometry."""
+        if source is target:
+            return identity(len(source))
+        self._check_stacking(source)
+        parents = target.parents_of(source) if isinstance(target, Grouping) else None
+        if parents is None and _same_shapes(source, target):
+            return replace(identity(len(source)), measured_by="geometry").take(source.polygons.areas > 0)
+        if parents := parents or keyed_parents(source, target):
+            parent = np.where(source.kept > 0, parents[0], -1)
+            return from_parents(parent, source.extent, len(target), parents[1])
+        return self.overlay(source, target)
+
+    @remembered
+    def overlay(self, source: Layer, target: Layer) -> PieceTable:
+        """By geometry, whatever keys there are."""
+        plane = common_plane(source, target)
+        table = overlay(source.polygons_in(plane), target.polygons_in(plane))
+        if source.is_distorted_in(plane):
+            # Shares of a small source are true on this plane, but shares of a large target need not be.
+            partly = (table.coverage < 1 - 1e-3)[table.target]
+            true_cover = np.minimum(table.share * source.area[table.source] / target.area[table.target], 1)
+            table = replace(table, cover=np.where(partly, true_cover, table.cover))
+        return table
+
+    @remembered
+    def pieces_losing_none(self, source: Layer, target: Layer) -> PieceTable:
+        """For layers declared to cover the same ground: a source that meets no target joins the nearest."""
+        table = self.pieces(source, target)
+        if table.measured_by != "geometry":
+            return table
+        strays = np.flatnonzero((table.per_source() == 0) & (source.polygons.areas > 0))
+        if not len(strays) or not len(table):
+            return table
+        plane = common_plane(source, target)
+        nearest = target.polygons_in(plane).tree.nearest(source.polygons_in(plane).shapes[strays])
+        share, cover = np.r_[table.share, np.ones(len(strays))], np.r_[table.cover, np.zeros(len(strays))]
+        joined = replace(table, source=np.r_[table.source, strays], target=np.r_[table.target, nearest])
+        joined = replace(joined, share=share, cover=cover)
+        return joined.take(np.lexsort([joined.target, joined.source]))
+
+    @remembered
+    def enclosing(self, source: Layer, target: Layer) -> PieceTable:
+        """A table to copy values by: one piece for each target if keys, or all but slivers, put it in one source."""
+        if source is not target and not isinstance(target, Grouping) and len(source) < len(target):
+            self._check_stacking(source)
+            if found := keyed_parents(target, source):
+                up = from_parents(found[0], target.extent, len(source), found[1])
+                down = PieceTable(up.target, up.source, up.cover, up.share, up.shape[::-1], "keys", up.key, True)
+                return down.take(np.lexsort([down.target, down.source]))
+        table = self.pieces(source, target)
+        if table.relation in (Relation.SAME, Relation.COARSER):
+            return table
+        main = replace(table.take(~table.slivers & (table.cover > 0)), for_copying=True)
+        return main if main.relation is Relation.COARSER else table
+
+    @remembered
+    def reach(self, source: Layer, target: Layer) -> np.ndarray:
+        """The share of each source that lies in some target, counting ground under several targets once."""
+        table = self.pieces(source, target)
+        summed = table.per_source(table.share)
+        if table.measured_by != "geometry" or not self.is_stacked(target):
+            return summed
+        whole = table.per_source(table.share == 1) > 0
+        reach = np.where(whole, 1, summed)
+        if len(unclear := np.flatnonzero(~whole & (table.per_source() > 1))):
+            plane = common_plane(source, target)
+            ground = Polygons(shapely.get_parts(shapely.union_all(target.polygons_in(plane).shapes)))
+            inside = overlay(Polygons(source.polygons_in(plane).shapes[unclear]), ground)
+            reach[unclear] = inside.per_source(inside.share)
+        return reach
+
+    @remembered
+    def is_stacked(self, layer: Layer) -> bool:
+        """Whether regions overlap each other by more than careless drawing explains."""
+        return stacking.sampled_excess(layer.polygons)[0] > 0.002
+
+    @remembered
+    def cells(self, fine: Layer, source: Layer, target: Layer) -> tuple[np.ndarray, ...]:
+        """Rows of three layers that share ground, and that ground's share of the fine region."""
+        plane = common_plane(fine, source, target)
+        polygons = [layer.polygons_in(plane) for layer in (fine, source, target)]
+        tables = [self.overlay(fine, other) for other in (source, target)]
+        pairs = [(table.source, table.target, table.share * polygons[0].areas[table.source]) for table in tables]
+        row, in_source, in_target, area = shared_by_three(*polygons, *pairs)
+        return row, in_source, in_target, area / polygons[0].areas[row]
+
+    def share_within(self, source: Layer, target: Layer, others: list[tuple[Layer, np.ndarray]]) -> np.ndarray:
+        """The share of each piece that lies on the chosen rows of all the other layers. To lose a sliver is no loss."""
+        table = self.pieces(source, target)
+        covered = np.ones(len(source))
+        for other, chosen in others:
+            across = self.pieces(source, other)
+            covered = np.minimum(covered, across.per_source(across.share * chosen[across.target]))
+        within = np.where(covered[table.source] > ROUNDING, 1.0, 0.0)
+        at_stake = (1 - covered[table.source]) * np.maximum(1, table.cover / table.share)
+        if not len(partly := np.unique(table.source[(within > 0) & (at_stake >= SLIVER)])):
+            return within
+
+        plane = common_plane(source, *(other for other, _ in others))
+        shapes = source.polygons_in(plane).shapes[partly]
+        for other, chosen in others:
+            shapes = clipped(shapes, other.polygons_in(plane), chosen)
+        left = Polygons(shapes)
+        kept = left.areas / source.polygons_in(plane).areas[partly]
+        if table.measured_by == "keys":
+            share = kept[np.minimum(np.searchsorted(partly, table.source), len(partly) - 1)]
+        else:
+            cut = overlay(left, target.polygons_in(plane))
+            rows = cut.rows_of(np.searchsorted(partly, table.source), table.target)
+            share = np.append(cut.share * kept[cut.source], 0)[rows]
+        lost = np.clip(1 - share / table.share, 0, 1)
+        matters = np.isin(table.source, partly) & (lost * np.maximum(table.share, table.cover) >= SLIVER)
+        gone = np.isin(table.source, partly) & (lost > 1 - ROUNDING)
+        return np.where(gone, 0, np.where(matters, 1 - lost, within))
+
+    @remembered
+    def _check_stacking(self, layer: Layer) -> None:
+        if self.overlap == "first":
+            layer.cut_back_to(stacking.first_come(layer.polygons))
+        if self.overlap:
+            return
+        outer, inner = stacking.covering_pairs(layer.polygons)
+        if len(outer):
+            parts = inner[outer == outer[0]]
+            areas = layer.polygons.areas
+            verb = "is repeated by" if np.allclose(areas[parts], areas[outer[0]], rtol=0.02) else "is laid over"
+            cause = f"In {layer.name}, {layer.name_rows(outer[:1])} {verb} {layer.name_rows(parts)}"
+        elif heavy := stacking.heavy_overlap(layer.polygons):
+            cause = f"The regions of {layer.name} overlap on {heavy[0]:.0%} of their ground: {layer.name_rows(heavy[1])}"
+        else:
+            return
+        fixes = [
+            "If the rows hold different things that add up: --overlap add",
+            "If they describe the same ground twice, let the earlier row stand: --overlap first",
+        ]
+        raise Refusal("overlapping-sources", f"{cause}, so that ground would count twice.", fixes)
+
+
+def _same_shapes(source: Layer, target: Layer) -> bool:
+    """Two files of the same boundaries in the same order need no overlay."""
+    if len(source) != len(target) or source.crs != target.crs:
+        return False
+    mine, theirs = source.polygons, target.polygons
+    if not np.allclose(mine.areas, theirs.areas, rtol=ROUNDING, atol=0):
+        return False
+    return bool((shapely.equals_exact(mine.shapes, theirs.shapes) | (mine.areas == 0)).all())

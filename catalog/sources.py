@@ -1,0 +1,61 @@
+"""From what users pass as sources to named layers."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from .files import DataFile, find_files
+from .layers import Layer
+from .refusal import Refusal
+
+Source = pd.DataFrame | str | os.PathLike[str]
+Sources = Source | Sequence[Source] | Mapping[str, Source]
+
+
+def open_sources(sources: Sources) -> list[Layer]:
+    """A file is named by its stem and a frame `source`, unless a mapping names them. A folder gives all its layers."""
+    if isinstance(sources, Mapping):
+        given = [(str(name), source) for name, source in sources.items()]
+    elif isinstance(sources, list | tuple):
+        given = [(None, source) for source in sources]
+    else:
+        given = [(None, sources)]
+
+    layers: list[Layer] = []
+    for number, (name, source) in enumerate(given, 1):
+        if isinstance(source, pd.DataFrame):
+            layers.append(Layer(name or (f"source{number}" if given[1:] else "source"), source))
+        elif isinstance(source, str | os.PathLike):
+            files = find_files(os.fspath(source))
+            if name is None:
+                files = [file for file in files if not any(is_same_file(file, layer) for layer in layers)]
+            layers += [Layer(name if name and not files[1:] else file.name, file) for file in files]
+        else:
+            cause = f"A source is a GeoDataFrame, a DataFrame or a path, not {type(source).__name__}."
+            raise Refusal("bad-source", cause)
+    if not layers:
+        raise Refusal("no-source", "There is no layer to answer from.", ["Name one: --from FILE"])
+    _tell_apart(layers)
+    return layers
+
+
+def is_same_file(file: DataFile, layer: Layer) -> bool:
+    return layer.file is not None and file.name == layer.file.name and Path.samefile(file.path, layer.file.path)
+
+
+def _tell_apart(layers: list[Layer]) -> None:
+    """Files with one stem get their extension as a suffix or, if that is the same too, their folder or a number."""
+    for suffix in (lambda path: path.suffix.lstrip("."), lambda path: path.resolve().parent.name, lambda path: ""):
+        for name in [name for name, count in Counter(layer.name for layer in layers).items() if count > 1]:
+            twins = [layer for layer in layers if layer.name == name]
+            marks = [suffix(layer.file.path) if layer.file else "" for layer in twins]
+            if not any(marks):
+                marks = [str(number) for number in range(1, len(twins) + 1)]
+            if len(set(marks)) == len(twins):
+                for layer, mark in zip(twins, marks, strict=True):
+                    layer.name = f"{name}_{mark}"

@@ -1,0 +1,1 @@
+"""The regions that an answer is wanted on: a layer, `whole`, `by:COLUMN`, a grid or buffers."""

@@ -1,0 +1,105 @@
+"""The `--on` language."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+import geopandas as gpd
+import pandas as pd
+
+from ..catalog import Catalog
+from ..files import open_file
+from ..layers import Layer
+from ..refusal import Refusal
+from ..sources import is_same_file
+from .buffers import buffers
+from .cells import h3_cells, lattice
+from .groups import Grouping
+
+Target = gpd.GeoDataFrame | gpd.GeoSeries | str | os.PathLike[str] | None
+FORMS = "a file, whole, by:COLUMN, grid:5km, hex:5km, h3:8 or buffer:FILE:500m"
+
+_DERIVED = re.compile(r"whole|(by|grid|hex|h3|buffer):(.*)", re.DOTALL)
+_DISTANCE = re.compile(r"(\d+\.?\d*|\.\d+)\s*(m|km|mi|ft)", re.IGNORECASE)
+_METRES = {"m": 1, "km": 1000, "mi": 1609.344, "ft": 0.3048}
+
+
+def is_derived(on: Target) -> bool:
+    """Whether the target is made from the sources, and so is no file."""
+    return isinstance(on, str) and _DERIVED.fullmatch(on) is not None
+
+
+def buffer_parts(on: Target) -> tuple[str, str] | None:
+    """The file and the distance of `buffer:FILE:500m`."""
+    if not (isinstance(on, str) and on.startswith("buffer:")):
+        return None
+    file, _, distance = on.removeprefix("buffer:").rpartition(":")
+    if not file:
+        raise Refusal("bad-target", f"{on} lacks a file or a distance.", ["Write: --on buffer:FILE:500m"])
+    return file, distance
+
+
+def given_layer(on: Target, catalog: Catalog) -> Layer | None:
+    """The layer that a target is, or is drawn around. A source that is named again is not read again."""
+    if parts := buffer_parts(on):
+        on = parts[0]
+    elif on is None or is_derived(on):
+        return None
+    layers = [dataset.rows for dataset in catalog.datasets.values()]
+    if isinstance(on, gpd.GeoSeries):
+        on = gpd.GeoDataFrame(geometry=on)
+    if isinstance(on, pd.DataFrame):
+        layer = next((layer for layer in layers if layer.origin is on), None) or Layer("target", on)
+    elif isinstance(on, str) and on in catalog.datasets:
+        layer = catalog.datasets[on].layer
+    elif isinstance(on, str | os.PathLike):
+        file = open_file(os.fspath(on))
+        layer = next((layer for layer in layers if is_same_file(file, layer)), None) or Layer(file.name, file)
+    else:
+        raise Refusal("bad-target", f"A target is a GeoDataFrame, {FORMS}; not {type(on).__name__}.")
+    if not layer.has_geometry:
+        raise Refusal("bad-target", f"The target {layer.name} has no geometry.", [f"--on takes {FORMS}"])
+    while layer not in layers and layer.name in catalog.datasets:
+        layer.name += "_target"
+    return layer
+
+
+def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer]) -> Layer:
+    """Build a derived target over the source layers that the question uses."""
+    form, _, rest = on.partition(":")
+    name = on
+    while name in catalog.datasets:
+        name += "_target"
+    build: dict[str, Callable[[], Layer]] = {
+        "whole": lambda: Grouping(name, sources[0], None),
+        "by": lambda: _grouping(name, rest, catalog, sources),
+        "grid": lambda: lattice(name, _metres(rest), sources, hexagons=False),
+        "hex": lambda: lattice(name, _metres(rest), sources, hexagons=True),
+        "h3": lambda: h3_cells(name, _resolution(rest), sources),
+    }
+    if given is None:
+        return build[form]()
+    distance = rest.rpartition(":")[2]
+    return buffers(f"buffer:{given.name}:{distance}", given, _metres(distance))
+
+
+def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer]) -> Grouping:
+    found = catalog.find(reference)
+    column = next((column for layer in sources for column in found if catalog.layer(column) is layer), found[0])
+    dataset = catalog.datasets[column.dataset]
+    key = pd.Series(dataset.classes(column.name), name=column.name).infer_objects()
+    return Grouping(name, dataset.layer, key)
+
+
+def _metres(text: str) -> float:
+    if not (found := _DISTANCE.fullmatch(text.strip())) or not 1e-3 <= float(found[1]) < 1e9:
+        raise Refusal("bad-target", f"{text!r} is not a distance.", ["Give a number and m, km, mi or ft: 500m, 2.5km"])
+    return float(found[1]) * _METRES[found[2].lower()]
+
+
+def _resolution(text: str) -> int:
+    if text not in map(str, range(16)):
+        raise Refusal("bad-target", f"{text!r} is not an H3 resolution.", ["Give a whole number from 0 to 15: h3:8"])
+    return int(text)

@@ -1,0 +1,65 @@
+"""Targets that merge the source's regions: `by:COLUMN` and `whole`."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+from pyproj import CRS
+
+from ..layers import Layer
+
+
+class Grouping(Layer):
+    """One region for each value of a key, or one in all. The outlines are merged only if someone asks for them."""
+
+    def __init__(self, name: str, members: Layer, key: pd.Series | None) -> None:
+        self.members, self._key = members, key
+        if key is None:
+            self._parent, rows = np.zeros(len(members), np.int64), pd.DataFrame(index=pd.RangeIndex(1))
+        else:
+            if not pd.api.types.is_numeric_dtype(key):
+                key = key.astype("str").str.strip().replace("", None).where(key.notna())
+            self._parent, values = pd.factorize(key, sort=True)
+            rows = pd.DataFrame({key.name: values})
+        super().__init__(name, rows)
+        self.has_geometry = self.is_regions = True
+
+    def parents_of(self, layer: Layer) -> tuple[np.ndarray, str | None] | None:
+        """The group of each of a layer's rows and the key that tells it, if that takes no measuring."""
+        if self._key is None:
+            return np.zeros(len(layer), np.int64), None
+        return (self._parent, str(self._key.name)) if layer is self.members else None
+
+    @cached_property
+    def crs(self) -> CRS | None:
+        return self.members.crs
+
+    def require_crs(self) -> CRS:
+        return self.members.require_crs()
+
+    @cached_property
+    def geometry(self) -> gpd.GeoSeries:
+        order = np.argsort(self._parent, kind="stable")
+        starts = np.searchsorted(self._parent[order], np.arange(len(self)))
+        with ThreadPoolExecutor() as pool:
+            merged = list(pool.map(_merge, np.split(self.members.polygons.shapes[order], starts)[1:]))
+        return gpd.GeoSeries(merged, crs=self.crs)
+
+    def frame(self) -> gpd.GeoDataFrame:
+        return gpd.GeoDataFrame(self.table(), geometry=self.geometry)
+
+
+def _merge(shapes: np.ndarray) -> shapely.Geometry:
+    """Dropping shared edges is several times faster than a union, and right if what remains is valid."""
+    shapes = shapes[~shapely.is_missing(shapes)]
+    with suppress(shapely.errors.GEOSException):
+        merged = shapely.coverage_union_all(shapes)
+        if merged.is_valid and np.isclose(merged.area, shapely.area(shapes).sum(), rtol=1e-9, atol=0):
+            return merged
+    return shapely.union_all(shapes)

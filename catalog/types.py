@@ -1,0 +1,56 @@
+"""A value's type: its kind, the support it lives on and the quantity it measures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .labels import Kind
+from .quantities import Quantity, quoted, spoken
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The regions of one layer, or of the target."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return quoted(self.name)
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """The pieces that a source layer and the target cut each other into."""
+
+    name: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{quoted(self.name)} × {quoted(self.target)}"
+
+
+Support = Regions | Pieces
+
+
+class Relation(StrEnum):
+    """The resolution of a source layer, seen from the target."""
+
+    SAME = "same"
+    FINER = "finer"
+    COARSER = "coarser"
+    CROSSING = "crossing"
+
+
+@dataclass(frozen=True)
+class Type:
+    quantity: Quantity
+    support: Support
+
+    @property
+    def kind(self) -> Kind:
+        return self.quantity.kind
+
+    def __str__(self) -> str:
+        unit = f" in {self.quantity.unit}" if self.quantity.unit else ""
+        return f"{spoken(self.quantity)} ({self.kind}{unit}) on {self.support}"
