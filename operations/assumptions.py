@@ -1,0 +1,58 @@
+"""What must be true of the world for a step to be right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ..catalog.quantities import AREA, Implied, Quantity, Weights, spoken
+from ..catalog.refusal import listed
+from ..catalog.types import Support
+
+
+class Doubt(IntEnum):
+    """How much an assumption asks. Where no error has been measured, less doubt ranks first."""
+
+    NONE = 0
+    """It may be wrong, but it leaves the arithmetic exact."""
+    MILD = 1
+    USUAL = 2
+    STRONG = 3
+
+
+@dataclass(frozen=True, order=True)
+class Assumption:
+    claim: str
+    subject: str
+    doubt: Doubt = Doubt.USUAL
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.claim}"
+
+
+def spread_like(amount: Quantity, size: Quantity, within: Support) -> list[Assumption]:
+    """That inside each region the amount lies where the size does."""
+    if size == AREA:
+        claim = f"spread evenly over the area of each region of {within}"
+    elif isinstance(size, Weights):
+        by = f"by {listed(size.by)} " if size.by else ""
+        claim = f"spread {by}({size.method}) within each region of {within}"
+    elif isinstance(amount, Implied):
+        return [uniform(amount.rate, within)]
+    else:
+        claim = f"spread in proportion to {spoken(size)} within each region of {within}"
+    rates = {term.rate: term for term in amount.walk() if isinstance(term, Implied)}
+    return [Assumption(claim, str(rates.get(column, column))) for column in amount.columns()]
+
+
+def uniform(value: Quantity, within: Support) -> Assumption:
+    return Assumption(f"the same throughout each region of {within}", spoken(value), Doubt.MILD)
+
+
+def sentences(assumptions: Iterable[Assumption]) -> list[str]:
+    """One sentence for each claim, naming all that it is made of."""
+    subjects: dict[str, list[str]] = {}
+    for assumption in sorted(set(assumptions)):
+        subjects.setdefault(assumption.claim, []).append(assumption.subject)
+    return [f"{listed(names)}: {claim}" for claim, names in subjects.items()]
