@@ -2,5 +2,6 @@
 
 from .pairs import shared_areas
 from .polygons import Polygons
+from .three import shared_by_three
 
-__all__ = ["Polygons", "shared_areas"]
+__all__ = ["Polygons", "shared_areas", "shared_by_three"]
