@@ -46,14 +46,17 @@ class Bases:
         if not fits:
             return None
         # Of several fits the closest wins. Whole numbers are exact, but fit any multiple of the base as well.
-        best = min(fits, key=lambda r: (not r.proven, r.amount is None, round(r.error, 9), self._total(r.base)))
+        best = min(
+            fits, key=lambda r: (not r.proven, r.amount is None, round(r.error, 9), self._total(r.base), _apart(r))
+        )
         exact = [r for r in fits if r.amount is None]
         if exact and best.error > 1e-6 and all(r.base != best.base for r in exact):
             best = min(exact, key=lambda r: self._total(r.base))
         # In a handful of rows a fit may be chance, unless it is the only one and the name announces a ratio.
         announced = bool(_RELATIVE & reading.cues.keys()) and len({r.base for r in fits}) == 1
         per, scale = self._in_terms_of(best)
-        return Base(per, scale, best.proven or announced, best.sentence(self.sample))
+        trusted = best.base == self.sample.area or self.labels[self.sample.names[best.base]].confidence > 0.8
+        return Base(per, scale, trusted and (best.proven or announced), best.sentence(self.sample))
 
     def _total(self, at: int) -> float:
         return float(np.nansum(self.sample.values[:, at]))
@@ -78,7 +81,7 @@ class Bases:
             return Base(AREA, None, reading.total_of == "population_density", "a density is usually relative to area")
         if per is None or per.base is None:
             return None
-        said = f"its name gives the base as {per.base.replace('_', ' ')}"
+        said = f"its name implies that its base is {per.base.replace('_', ' ')}"
         if per.base == AREA:
             return Base(AREA, per.scale, per.plain, said)
         totals = [name for name in self.amounts if self.clues.readings[name].total_of == per.base]
@@ -113,6 +116,11 @@ class Bases:
         if "percent" in reading.cues and 1 < largest <= 100:
             return 1000.0 if {"‰", "promille", "permille"} & set(reading.words) else 100.0
         return 1.0 if "share" in reading.cues and "percent" not in reading.cues and 0 < largest <= 1 else None
+
+
+def _apart(ratio: Ratio) -> int:
+    """Tables repeat a total above each group of its parts; the nearest copy is the one meant."""
+    return abs(ratio.base - (ratio.result if ratio.amount is None else ratio.amount))
 
 
 def _same_years(one: Reading, other: Reading) -> bool:

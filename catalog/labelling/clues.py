@@ -16,12 +16,21 @@ from ..labels import Kind
 from .names import margins, read_name
 from .ratios import find_ratios
 from .sample import take_sample
-from .shape import Features, number_features, text_features, trust
+from .shape import Features, holds_numbers, number_features, text_features, trust
 from .sums import find_sums
 
 KINDS = list(Kind)
 EXTENSIVE, INTENSIVE = KINDS.index(Kind.EXTENSIVE), KINDS.index(Kind.INTENSIVE)
 NAME = "name:"
+_VOUCHING = [
+    f"{NAME}count",
+    f"{NAME}countable",
+    f"{NAME}amount",
+    "numerator",
+    "denominator",
+    "sum_of_amounts",
+    "tapering",
+]
 
 
 class Clues:
@@ -50,7 +59,7 @@ class Clues:
         values = self.sample.values[:, :-1]
         found = {}
         for at, other in np.argwhere(self.correlations > 0.5):
-            if self.correlations[at, other] > 0.9999 * trust(self.pairs_known[at, other]) and not self.sample.whole[at]:
+            if self.correlations[at, other] > 0.99 * trust(self.pairs_known[at, other]) and not self.sample.whole[at]:
                 gaps = [np.abs(values[:, at] - self.logs[:, other] / unit) for unit in (1, np.log(10))]
                 if any((gap < 0.01).mean() > 0.8 for gap in gaps):
                     found[int(at)] = int(other)
@@ -58,6 +67,8 @@ class Clues:
 
     def _alone(self, at: int, name: str) -> Features:
         cues = self.readings[name].cues
+        if at >= self.sample.area and holds_numbers(self.sample.table[name]):
+            return {f"{NAME}{cue}": 1.0 for cue in cues}
         if at >= self.sample.area:
             return text_features(self.sample.table[name]) | {f"{NAME}{cue}:text": 1.0 for cue in cues}
         features = number_features(self.sample, at)
@@ -66,9 +77,28 @@ class Clues:
         elif self.readings[name].total_of and "countable" in cues:
             cues = [*cues, "total"]
         features |= {f"{NAME}{cue}": 1.0 for cue in cues}
+        if {"percent", "share"} & set(cues):
+            fits = not (np.abs(self.sample.values[:, at]) > 100).any()
+            features[f"{NAME}fits_percent" if fits else f"{NAME}exceeds_percent"] = 1.0
+        if {"count", "countable"} & set(cues):
+            features[f"{NAME}fits_count"] = features.get("whole", 0) and not features["negative"]
+        if {"rate", "density", "per", "mean"} & set(cues):
+            features[f"{NAME}fits_rate"] = not features.get("whole_over_100", 1)
+        if features.get("whole_over_100"):
+            features["sum_of_whole"] = any(found.total is not None and at in found.members for found in self.sums)
+            features["nested"] = self._nested(at)
         features["logarithm"] = at in self.logarithms
         features["adds_to_100"] = any(found.total is None and at in found.parts for found in self.sums)
         return features
+
+    def _nested(self, at: int) -> float:
+        """Whether a column always stays on one side of another although their ranges overlap, as a part and its whole do."""
+        column, others = self.sample.values[:200, [at]], self.sample.values[:200, :-1][:, self.sample.whole[:-1]]
+        apart, by_chance = (
+            np.minimum((ours > others).sum(axis=0), (ours < others).sum(axis=0)) for ours in (column, column[::-1])
+        )
+        differ = (np.abs(column - others) > 0).any(axis=0)
+        return float(((apart == 0) & differ & (by_chance >= 6)).any())
 
     def together(self, beliefs: np.ndarray) -> list[Features]:
         """Each column's features, given the probability of each kind for every column."""
@@ -92,15 +122,22 @@ class Clues:
                 others = [other for other in found.members if other != at]
                 note(at, "sum_of_amounts", amounts[others].mean())
                 note(at, "sum_of_rates", rates[others].mean())
+        # Columns that merely move together prove nothing about each other, so a partner needs a name or arithmetic.
+        vouched = amounts[:-1] * [1 if self._vouched_for(column) else 0.3 for column in features[:width]]
         for at, size in self.sizes(beliefs).items():
-            features[at] |= self._against_size(at, size)
+            share = 1 if self._vouched_for(features[size]) else 0.3
+            features[at] |= {key: share * value for key, value in self._against_size(at, size).items()}
         for at, siblings in self._siblings().items():
-            note(at, "siblings_amounts", amounts[siblings].mean() * len(siblings) / (len(siblings) + 1))
+            note(at, "siblings_amounts", vouched[siblings].mean() * len(siblings) / (len(siblings) + 1))
             note(at, "siblings_rates", rates[siblings].mean() * len(siblings) / (len(siblings) + 1))
         for at in range(width):
-            note(at, "moves_with_amount", (np.maximum(self.correlations[at], 0) ** 2 * amounts[:-1]).max())
+            note(at, "moves_with_amount", (np.maximum(self.correlations[at], 0) ** 2 * vouched).max())
             note(at, "moves_with_rate", (self.correlations[at] ** 2 * rates[:-1]).max())
         return features
+
+    @staticmethod
+    def _vouched_for(features: Features) -> bool:
+        return any(features.get(key, 0) > 0.4 for key in _VOUCHING)
 
     def sizes(self, beliefs: np.ndarray) -> dict[int, int]:
         """For each column, another that best stands for how big a region is: the count most typical of the counts."""

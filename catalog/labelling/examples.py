@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..datasets import Dataset
 from ..labels import Kind
 from ..layers import Layer
-from ..numbers import numbers
 from ..refusal import Refusal, listed, suggestion
+from ..saved_labels import SavedLabels
 
 _FORMAT = "Put a labels.csv beside the layers, with the columns layer, column and kind"
+_SIDECAR = ".labels.toml"
 _LAYER_SUFFIXES = (".parquet", ".gpkg", ".shp", ".geojson", ".fgb", ".json", ".csv", ".tsv", ".xlsx")
 
 
@@ -30,16 +32,11 @@ class Example:
 
     @classmethod
     def of(cls, layer: Layer, kinds: dict[str, Kind]) -> Example:
-        for name in kinds.keys() - set(layer.columns):
+        for name in sorted(kinds.keys() - set(layer.columns)):
             raise Refusal("unknown-column", f"{layer.name} has no column {name}.", [suggestion(name, layer.columns)])
-        table = layer.table()
-        parsed = {name: found.values for name in layer.columns if (found := _numbers(table[name]))}
+        table = Dataset(layer, lambda rows: (rows, None)).decoded(layer.columns)
         area = layer.extent if layer.has_geometry and layer.is_regions else None
-        return cls(layer.name, pd.DataFrame({name: parsed.get(name, table[name]) for name in table}), area, kinds)
-
-
-def _numbers(column):
-    return None if column.dtype.kind == "b" else numbers(column)
+        return cls(layer.name, table, area, kinds, dict(layer.file.descriptions) if layer.file else {})
 
 
 def read_labels(folder: Path) -> pd.DataFrame:
@@ -72,12 +69,15 @@ def layer_file(folder: Path, name: str) -> Path:
 
 
 def read_examples(folder: Path) -> Iterator[Example]:
+    """The layers that labels.csv names or, in a folder without one, those that have a sidecar file of labels."""
+    if not (folder / "labels.csv").is_file() and (sidecars := sorted(folder.glob(f"*{_SIDECAR}"))):
+        for sidecar in sidecars:
+            layer = Layer.open(layer_file(folder, sidecar.name.removesuffix(_SIDECAR)))
+            saved = SavedLabels(layer)
+            if kinds := {name: label.kind for name in layer.columns if (label := saved.label(name))}:
+                yield Example.of(layer, kinds)
+        return
     for name, rows in read_labels(folder).groupby("layer"):
         layer = Layer.open(layer_file(folder, str(name)))
-        yield Example.of(
-            layer,
-            {
-                column.strip() if column not in layer.columns else column: Kind(kind)
-                for column, kind in zip(rows["column"], rows["kind"], strict=True)
-            },
-        )
+        columns = [column if column in layer.columns else column.strip() for column in rows["column"]]
+        yield Example.of(layer, dict(zip(columns, map(Kind, rows["kind"]), strict=True)))

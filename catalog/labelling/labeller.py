@@ -12,13 +12,17 @@ import pandas as pd
 
 from ..labels import Kind, Label
 from .bases import Bases
-from .clues import EXTENSIVE, INTENSIVE, KINDS, Clues
+from .clues import EXTENSIVE, INTENSIVE, KINDS, NAME, Clues
 from .explanations import explain
 from .model import Model, load_model, nameless
+from .priors import speaks_clearly_for
+from .sample import is_number
+from .shape import Features, holds_numbers
 
 SETTLED = 0.93
 SUREST = 0.999  # only a declaration is certain
 _CONTRADICTION = 30  # odds at which the values overrule a name, and the label is left open
+_FEW_ROWS = 15
 _NOTHING: Mapping = MappingProxyType({})
 
 
@@ -50,8 +54,8 @@ def label_clues(clues: Clues, model: Model, declared: Mapping[str, Label], area_
     for at, name in enumerate(clues.columns):
         kind, confidence = KINDS[beliefs[at].argmax()], min(float(beliefs[at].max()), SUREST)
         evidence = explain(clues, at, kind, features[at], sizes.get(at))
-        if doubt := _doubt(clues.sample.table[name], kind, by_values[at]):
-            confidence = min(confidence, 0.7)
+        if doubt := _doubt(clues.sample.table[name], kind, features[at], by_values[at]):
+            confidence = min(confidence, 0.8)
             evidence.append(doubt)
         inferred = Label(
             name,
@@ -88,10 +92,22 @@ def _by_type(name: str, column: pd.Series) -> Label | None:
     return None
 
 
-def _doubt(column: pd.Series, kind: Kind, by_values: np.ndarray) -> str | None:
+def _doubt(column: pd.Series, kind: Kind, features: Features, by_values: np.ndarray) -> str | None:
+    """A reason not to act on the model's answer, however sure it is."""
     if column.isna().all():
         return "it has no values"
+    if not is_number(column):
+        return "it holds numbers as text that cannot be read with certainty" if holds_numbers(column) else None
+    if kind not in (Kind.EXTENSIVE, Kind.INTENSIVE):
+        return None
     ours, rival = (EXTENSIVE, INTENSIVE) if kind is Kind.EXTENSIVE else (INTENSIVE, EXTENSIVE)
-    if kind is KINDS[ours] and by_values[rival] > _CONTRADICTION * by_values[ours]:
+    if by_values[rival] > _CONTRADICTION * by_values[ours]:
         return f"its values alone look {KINDS[rival]}, against its name"
+    if any(features.get(key, 0) > 0.4 for key in ("quotient", "numerator", "denominator", "sum_of_amounts")):
+        return None
+    if any(f"{NAME}{cue}" in features for cue in ("median", "extreme", "margin", "log", "rank", "inequality")):
+        return "its name suggests a statistic that can be neither summed nor averaged"
+    telling = (key for key, value in features.items() if value and key.startswith(NAME))
+    if column.count() < _FEW_ROWS and not any(speaks_clearly_for(key, kind) for key in telling):
+        return "there are too few rows to tell from its values"
     return None

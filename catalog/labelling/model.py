@@ -28,15 +28,22 @@ def possible_kinds(features: Features) -> np.ndarray:
     return _TEXT if "text" in features else _ANY
 
 
-def probabilities(weights: Weights, columns: Sequence[Features], temperature: float = 1.0) -> np.ndarray:
+def terms(features: Features) -> Features:
+    """What the weights multiply. Values count twice where the name says nothing, since they are then all there is."""
+    present = {key: float(value) for key, value in features.items() if value}
+    unnamed = not any(key.startswith(NAME) for key in present)
+    return present | {f"unnamed:{key}": value / 2 for key, value in present.items() if unnamed} | {BIAS: 1.0}
+
+
+def probabilities(weights: Weights, columns: Sequence[Features]) -> np.ndarray:
     """One row per column, one probability per kind."""
-    scores = np.tile(weights[BIAS], (len(columns), 1))
+    scores = np.zeros((len(columns), len(KINDS)))
     for row, features in zip(scores, columns, strict=True):
-        for key, value in features.items():
-            if value and key in weights:
+        for key, value in terms(features).items():
+            if key in weights:
                 row += value * weights[key]
         row[~possible_kinds(features)] = -np.inf
-    odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
@@ -46,11 +53,10 @@ def nameless(features: Features) -> Features:
 
 @dataclass(frozen=True)
 class Model:
-    """Weights for a column `alone` and `together` with its partners; `temperature` calibrates the second pass."""
+    """Weights for a column `alone` and `together` with its partners."""
 
     alone: Weights
     together: Weights
-    temperature: float = 1.0
 
     def first_pass(self, clues: Clues, fixed: Mapping[str, Kind]) -> np.ndarray:
         beliefs = probabilities(self.alone, clues.alone)
@@ -60,7 +66,7 @@ class Model:
         return beliefs
 
     def second_pass(self, columns: Sequence[Features]) -> np.ndarray:
-        return probabilities(self.together, columns, self.temperature)
+        return probabilities(self.together, columns)
 
     def as_json(self) -> str:
         def table(weights: Weights) -> str:
@@ -70,7 +76,6 @@ class Model:
         fields = {
             "format": json.dumps(_FORMAT),
             "kinds": json.dumps(KINDS),
-            "temperature": round(self.temperature, 3),
             "alone": table(self.alone),
             "together": table(self.together),
         }
@@ -94,9 +99,9 @@ def _read(path: Path) -> Model:
             for name in ("alone", "together")
         ]
         sound = all(BIAS in weights and np.isfinite(list(weights.values())).all() for weights in passes)
-        if stored["format"] != _FORMAT or stored["kinds"] != KINDS or not sound or not 0 < stored["temperature"] < 100:
+        if stored["format"] != _FORMAT or stored["kinds"] != KINDS or not sound:
             raise ValueError("it is of another version, or damaged")
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{path} is not a labelling model: {f'it lacks {error}' if isinstance(error, KeyError) else error}."
         raise Refusal("model-unreadable", cause, ["Make one with: tensity train FOLDER -o model.json"]) from error
-    return Model(passes[0], passes[1], stored["temperature"])
+    return Model(*passes)

@@ -42,7 +42,7 @@ def read_name(name: str, description: str = "") -> Reading:
     words, described = words_of(name), words_of(description)
     texts = {"name": words, "description": described}
     things = tuple(dict.fromkeys(key for text in texts.values() for key, _, _ in word_list("things").find(text)))
-    per = _per(words) or _per(described)
+    per = _conventional_base(name) or _per(words) or _per(described)
     found: dict[str, str] = {}
     for source, text in texts.items():
         for cue, phrase in _cues(text):
@@ -87,6 +87,14 @@ def _convention(name: str) -> dict[str, str]:
                 says = vocabulary()["cues"][cue]["says"]
                 return {cue: f"its name has the form of the {convention['publisher']} code for {says}"}
     return {}
+
+
+def _conventional_base(name: str) -> Per | None:
+    for convention in vocabulary()["conventions"]:
+        for pattern, base, scale in convention.get("bases", ()):
+            if re.fullmatch(pattern, name, re.IGNORECASE):
+                return Per(base, float(scale), plain=True)
+    return None
 
 
 def _without_filler(words: tuple[str, ...]) -> tuple[str, ...]:

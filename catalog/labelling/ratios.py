@@ -16,7 +16,7 @@ from .sample import Sample
 PROOF = 9.0
 _CHECKED_ROWS, _PROBES, _PROBE_ROWS, _PAIRS = 240, 3, 6, 8
 _FITTING_SHARE = 0.9
-_SLACK, _AREA_SLACK = 0.003, 0.03  # beyond rounding; mapped areas are generalised, so they differ from official ones
+_SLACK, _AREA_SLACK = 0.01, 0.03  # beyond rounding; mapped areas are generalised, so they differ from official ones
 _SCALES = 10.0 ** np.arange(5, -1, -1)
 
 
@@ -106,7 +106,7 @@ def _checked(sample: Sample, result: int, rows: np.ndarray, pairs: np.ndarray) -
     r, a, b = block[:, [result]], block[:, amounts], block[:, bases]
     known = ~np.isnan(a) & (np.abs(b) > 0)
     factors = np.where(known, r * b / a, np.nan)
-    blur = np.where(sample.whole, 0, sample.steps / 2)  # counts are exact
+    blur = sample.blurs
     slack = np.where((amounts == sample.area) | (bases == sample.area), _AREA_SLACK, _SLACK)
     allowed = sample.steps[result] / 2 / np.abs(r) + blur[amounts] / np.abs(a) + blur[bases] / np.abs(b) + slack
     fitted = _medians(np.where(np.abs(r) >= np.median(np.abs(r)), factors, np.nan))

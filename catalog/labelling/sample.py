@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,15 @@ class Sample:
     def area(self) -> int:
         """The area's place in `values`."""
         return len(self.names)
+
+    @cached_property
+    def blurs(self) -> np.ndarray:
+        """How far each column may be from the truth. Counts are exact, unless rounded to fives or tens for privacy."""
+        known = np.nan_to_num(self.values)
+        blurs = np.where(self.whole, 0, self.steps / 2)
+        for step in (5, 10, 100):
+            blurs[(known % step == 0).all(axis=0) & ((known != 0).sum(axis=0) > 12)] = step / 2
+        return blurs
 
     def quoted(self, column: int) -> str:
         return "area" if column == self.area else f"`{self.names[column]}`"

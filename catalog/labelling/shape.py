@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from .sample import Sample
 
 Features = dict[str, float]
+_DECIMAL = re.compile(r"-?(0|[1-9]\d*)[.,]\d+")
 
 
 def trust(rows: int | np.ndarray) -> float | np.ndarray:
     """How far a pattern in so many rows is believed: not at all in two, half in ten."""
     spare = np.maximum(rows - 2, 0)
     return spare / (spare + 8)
+
+
+def holds_numbers(text: pd.Series) -> bool:
+    """Whether a column left as text is numbers after all, among unknown marks or with an ambiguous comma."""
+    cells = text.dropna().head(100).tolist()
+    return sum(bool(_DECIMAL.fullmatch(str(cell))) for cell in cells) > 0.3 * len(cells)
 
 
 def text_features(column: pd.Series) -> Features:
@@ -54,6 +63,7 @@ def number_features(sample: Sample, at: int) -> Features:
         "fractional_to_100": fractional and low >= 0 and high <= 100,
         "fractional_size": fractional * np.clip(size / 3, 0, 2),
         "few_decimals": fractional and sample.steps[at] >= 0.01,
+        "whole_over_100": whole and high > 100,
         "negative": low < 0,
         "years": whole and low >= 1800 and high <= 2100,
     }
@@ -72,6 +82,7 @@ def number_features(sample: Sample, at: int) -> Features:
         "near_100": len(levels) > 5 and low >= 0 and 90 < high <= 100,
         "centred": low < 0 and abs(values.mean()) < 0.15 * deviation,
         "all_negative": high < 0,
+        "round_hundreds": whole and low > 1000 and (values % 100 == 0).mean() > 0.1,
         "zeros": (values == 0).mean(),
         "skew": np.clip((((values - values.mean()) / deviation) ** 3).mean() / 3, -1, 1.5),
         "narrow": np.clip(-np.log(spread / 0.15 + 1e-3) / 2, 0, 1.5),
@@ -104,6 +115,7 @@ def _against_area(sample: Sample, at: int) -> Features:
         "rises_with_area": weight * max(correlation, 0),
         "falls_with_area": weight * max(-correlation, 0),
         "is_area": weight * (correlation > 0.95 and 0.85 < slope < 1.15),
+        "exactly_area": weight * (correlation > 0.985 and 0.95 < slope < 1.05),
         "is_outline": weight * (correlation > 0.85 and 0.4 < slope < 0.68),
         "inverse_of_area": weight * (correlation < -0.6 and slope < -0.6),
     }

@@ -17,18 +17,21 @@ from .examples import Example
 from .sample import floats, is_number
 from .vocabulary import vocabulary
 
-_MISLEADING = 0.02
+_MISLEADING = 0.015
 
 
 def variants(example: Example, random: np.random.Generator) -> Iterator[Example]:
     example = _rows(example, 400, random)
     derived = _derived(example, random)
-    yield _coded(_columns(example, 40, random))
+    seldom_coded = (Kind.COORDINATE, Kind.ORDER_STATISTIC, Kind.OTHER)  # publishers mostly mark these in the name
+    kinds = {name: kind for name, kind in example.kinds.items() if kind not in seldom_coded or random.random() < 0.4}
+    yield _coded(_columns(replace(example, kinds=kinds or example.kinds), 40, random))
     yield _columns(example, 6, random)
     yield _rows(_columns(example, 8, random), int(random.integers(2, 7)), random)
     yield _rows(_columns(example, 20, random), int(random.integers(7, 30)), random)
     if derived:
         yield derived
+        yield _coded(_columns(_derived(example, random, telling=True) or derived, 14, random))
         yield _columns(derived, 8, random)
         yield _rows(_columns(derived, 16, random), int(random.integers(2, 10)), random)
 
@@ -58,8 +61,11 @@ def _word(cue: str, random: np.random.Generator) -> str:
     return words[random.integers(min(len(words), 12))]
 
 
-def _derived(example: Example, random: np.random.Generator) -> Example | None:
-    """New columns of every kind, computed from a layer's counts and named from the vocabulary."""
+def _derived(example: Example, random: np.random.Generator, *, telling: bool = False) -> Example | None:
+    """New columns of every kind, computed from a layer's counts and named from the vocabulary.
+
+    `telling` keeps only amounts and rates, as in a table that has nothing else.
+    """
     counts = [
         values
         for name, kind in example.kinds.items()
@@ -71,6 +77,8 @@ def _derived(example: Example, random: np.random.Generator) -> Example | None:
     size = max(counts, key=lambda values: float(np.nansum(values)))
     size = np.where(size > 0, np.minimum(size, 1e12), np.nan)
     rows = len(size)
+    if random.random() < 0.3:  # regions drawn to hold equal numbers, as constituencies and census tracts are
+        size = np.round(10 ** random.uniform(3, 5.5) * random.lognormal(0, random.uniform(0.08, 0.3), rows))
 
     def level(typical: float, spread: float) -> np.ndarray:
         return typical * random.lognormal(0, spread, rows)
@@ -89,32 +97,39 @@ def _derived(example: Example, random: np.random.Generator) -> Example | None:
         return random.integers(1, random.integers(4, 11), rows).astype(float)
 
     shown = part()
+    wealth = level(10 ** random.uniform(2.5, 4.7), random.uniform(0.2, 0.7))  # over the years, in whole units
     recipes: list[tuple[Kind, list[str], np.ndarray]] = [
         (Kind.EXTENSIVE, ["population"], size * random.choice([1, 1, 1, 1.0137])),
         (Kind.EXTENSIVE, ["countable"], shown),
         (Kind.EXTENSIVE, ["countable"], part()),
         (Kind.EXTENSIVE, ["count"], part()),
+        (Kind.EXTENSIVE, ["countable"], size - shown if random.random() < 0.3 else part()),
+        (Kind.EXTENSIVE, ["topic"], part()),
+        (Kind.INTENSIVE, ["topic"], (100 * part() / size).round(1)),
         (Kind.EXTENSIVE, ["count", "countable"], part() * level(1, 0.05)),
         (Kind.EXTENSIVE, ["amount"], rounded(size * level(10 ** random.uniform(-2, 4), 0.5))),
         (Kind.EXTENSIVE, ["count", "money"], rounded(size * money())),
         (Kind.EXTENSIVE, ["area"], rounded(level(10 ** random.uniform(1, 4), 1) if example.area is None else example.area * 100)),
         (Kind.INTENSIVE, ["percent"], rounded(100 * shown / size)),
         (Kind.INTENSIVE, ["percent"], rounded(100 * part() / size)),
+        (Kind.INTENSIVE, ["percent"], (100 * part() / size).round()),
         (Kind.INTENSIVE, ["share"], (part() / size).round(random.choice([2, 3, 9]))),
         (Kind.INTENSIVE, ["rate"], rounded(random.choice([100, 1e3, 1e5]) * part() / size)),
         (Kind.INTENSIVE, ["rate"], (part() / size).round(3)),
         (Kind.INTENSIVE, ["per"], money()),
         (Kind.INTENSIVE, ["mean"], money()),
+        *((Kind.INTENSIVE, ["per", "amount"], (wealth * level(growth, 0.1)).round()) for growth in (1, 1.3, 1.6)),
         (Kind.INTENSIVE, ["density"], rounded(level(300, 1.3) if example.area is None else size / np.maximum(example.area, 1e-9))),
         (Kind.INTENSIVE, ["field"], rounded(level(10 ** random.uniform(0.5, 3), random.uniform(0.1, 0.8)))),
         (Kind.INTENSIVE if random.random() < 0.6 else Kind.ORDER_STATISTIC, ["money"], money()),
-        (Kind.INTENSIVE if random.random() < 0.5 else Kind.OTHER, ["score"], rounded(level(10 ** random.uniform(0.5, 2), 0.3))),
+        (Kind.INTENSIVE if random.random() < 0.7 else Kind.OTHER, ["score"], rounded(level(10 ** random.uniform(0.5, 2), 0.3))),
         (Kind.ORDER_STATISTIC, ["median"], money()),
         (Kind.ORDER_STATISTIC, ["median"], rounded(level(40, 0.15))),
         (Kind.ORDER_STATISTIC, ["extreme"], money()),
         (Kind.ORDINAL, ["rank"], random.permutation(rows) + 1.0 if random.random() < 0.5 else classes()),
         (Kind.ORDINAL, ["level"], classes()),
         (Kind.NOMINAL, ["category"], classes()),
+        (Kind.NOMINAL, [], (random.random(rows) < random.uniform(0.1, 0.7)).astype(float)),
         (Kind.NOMINAL, ["category"], np.array(["forest", "urban", "water", "farmland"])[random.integers(0, 4, rows)]),
         (Kind.IDENTIFIER, ["identifier"], random.permutation(rows * random.choice([1, 30]))[:rows] + random.choice([1.0, 1e4])),
         (Kind.COORDINATE, ["coordinate"], random.uniform(-60, 60) + random.normal(0, 1, rows)),
@@ -125,6 +140,8 @@ def _derived(example: Example, random: np.random.Generator) -> Example | None:
     ]  # fmt: skip
     columns, kinds = {}, {}
     for at, (kind, cues, values) in enumerate(recipes):
+        if telling and (kind not in (Kind.EXTENSIVE, Kind.INTENSIVE) or cues in (["money"], ["mean"], ["per"])):
+            continue
         if random.random() < _MISLEADING:
             cues = [str(random.choice(["count", "countable", "percent", "rate"]))]
         words = [cue if cue == "population" else _word(cue, random) for cue in cues]

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from ..files import whole_file
 from ..labels import Kind
-from ..refusal import optional
-from .clues import KINDS, NAME, Clues
-from .examples import Example
-from .model import BIAS, Model, Weights, possible_kinds, probabilities
+from ..refusal import Refusal, optional
+from .clues import KINDS, Clues
+from .examples import Example, read_examples
+from .model import BIAS, Model, Weights, load_model, possible_kinds, probabilities, terms
+from .priors import prior
 from .shape import Features
 from .synthesis import variants
 
 _PENALTY = 0.3
-_SYNTHETIC_WEIGHT = 0.5
+_ROUNDS, _SYNTHETIC_WEIGHT = 2, 0.25
 _FULL_WEIGHT_COLUMNS = 30  # a wide layer's columns are near-copies, and count for less each
 
 
@@ -30,16 +33,45 @@ class Lesson:
     weight: float
 
 
+def train(
+    folders: Sequence[Path],
+    output: Path,
+    *,
+    from_scratch: bool = False,
+    synthesise: bool = True,
+    overwrite: bool = False,
+) -> str:
+    """Fit a model to folders of labelled layers, write it as JSON, and say what it learned from.
+
+    It adjusts the shipped model, unless `from_scratch`. `synthesise` adds attributes derived from the layers' own.
+    """
+    optional("sklearn", "train")
+    with whole_file(output, overwrite) as temporary:
+        taught = [
+            lessons_from(example, synthesise=synthesise)
+            for folder in folders
+            for example in read_examples(Path(folder))
+        ]
+        if not taught:
+            raise Refusal("no-labels", "There are no labels to learn from.", ["Name a folder that holds a labels.csv."])
+        model = fit([lesson for lessons in taught for lesson in lessons], None if from_scratch else load_model(None))
+        temporary.write_text(model.as_json(), encoding="utf-8")
+    real = sum(len(lessons[0].kinds) for lessons in taught)
+    made = sum(len(lesson.kinds) for lessons in taught for lesson in lessons[1:])
+    return f"Trained on {real:,} labelled columns of {len(taught):,} layers, and {made:,} synthesised columns."
+
+
 def lessons_from(example: Example, *, synthesise: bool = True) -> list[Lesson]:
     """The example itself, then its synthesised variants."""
     random = np.random.default_rng(zlib.crc32(example.name.encode()))
+    synthesised = [shown for _ in range(_ROUNDS if synthesise else 0) for shown in variants(example, random)]
     return [
         Lesson(
             Clues(shown.table, shown.area, shown.descriptions),
             shown.kinds,
             min(1, _FULL_WEIGHT_COLUMNS / len(shown.kinds)) ** 0.5 * (1 if shown is example else _SYNTHETIC_WEIGHT),
         )
-        for shown in (example, *(variants(example, random) if synthesise else ()))
+        for shown in (example, *synthesised)
     ]
 
 
@@ -62,10 +94,9 @@ def _regression(lessons: Sequence[Lesson], features: Sequence[Sequence[Features]
         return start or {BIAS: np.zeros(len(KINDS))}
     columns, kinds, weights = zip(*labelled, strict=True)
     vectoriser = optional("sklearn.feature_extraction", "train").DictVectorizer()
-    design = vectoriser.fit_transform(
-        {key: float(value) for key, value in column.items() if value} | {BIAS: 1} for column in columns
-    )
+    design = vectoriser.fit_transform(terms(column) for column in columns)
     keys, transposed = vectoriser.feature_names_, design.T.tocsr()
+    start = {key: expected for key in keys if (expected := prior(key)) is not None} | start
     centre = np.array([start.get(key, np.zeros(len(KINDS))) for key in keys])
     truth, weights = np.eye(len(KINDS))[list(kinds)], np.array(weights)[:, None]
     possible = np.array([possible_kinds(column) for column in columns])
@@ -80,6 +111,9 @@ def _regression(lessons: Sequence[Lesson], features: Sequence[Sequence[Features]
         misfit = (weights * truth * (np.log(totals) - scores)).sum() + _PENALTY / 2 * (change**2).sum()
         return misfit, ((transposed @ (weights * (odds / totals - truth)) + _PENALTY * change) * units).ravel()
 
+    signs = np.array([np.zeros(len(KINDS)) if (p := prior(key)) is None else np.where(p > 0, 1, -1) for key in keys])
+    zero = -centre / units
+    bounds = np.column_stack([np.where(signs > 0, zero, -np.inf).ravel(), np.where(signs < 0, zero, np.inf).ravel()])
     minimise = optional("scipy.optimize", "train").minimize
-    best = minimise(loss, np.zeros(centre.size), jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+    best = minimise(loss, np.zeros(centre.size), jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-7})
     return start | dict(zip(keys, centre + best.x.reshape(centre.shape) * units, strict=True))
