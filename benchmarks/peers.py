@@ -32,11 +32,13 @@ def tiling(count, points_each, seed, side=500_000):
     columns = int(count**0.5)
     width = side / columns
     sites = (np.mgrid[:columns, :columns].reshape(2, -1).T + rng.uniform(0.1, 0.9, (columns**2, 2))) * width
-    cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(sites))) if columns > 1 else None
     frame = shapely.box(0, 0, side, side)
-    cells = np.array([frame]) if cells is None else shapely.clip_by_rect(cells, *frame.bounds)
+    cells = np.array([frame]) if count == 1 else shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(sites)))
+    cells = shapely.clip_by_rect(cells, *frame.bounds)
     step = 4 * width / points_each
-    lengths = np.geomspace(4 * step, max(width / 8, 4 * step), 6)
+    lengths = [4 * step]
+    while 3 * lengths[-1] < width / 8:
+        lengths.append(3 * lengths[-1])
 
     def warp(xy):
         for length in lengths:

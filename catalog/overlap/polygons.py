@@ -82,8 +82,9 @@ class Polygons:
         def prepare(rows: tuple[int, int]) -> tuple[Tiles, np.ndarray]:
             shapes = self.shapes[slice(*rows)]
             rings = rings_of(shapes)
-            suspects = np.flatnonzero(~surely_valid(rings, len(shapes))) if check else np.empty(0, np.int64)
-            repaired = _repair(shapes, suspects)
+            repaired = np.empty(0, np.int64)
+            if check:
+                repaired = _repair(shapes, np.flatnonzero(~surely_valid(rings, len(shapes))))
             return tiles_of(rings_of(shapes) if len(repaired) else rings, rows[0]), repaired + rows[0]
 
         block = np.cumsum(shapely.get_num_coordinates(self.shapes), dtype=np.int64) // BLOCK_POINTS

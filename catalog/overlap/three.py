@@ -2,20 +2,98 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import numpy as np
 import shapely
 
-from .pairs import shared_areas
+from .effort import Table, geos_seconds, kernel_pays, table_of
+from .pairs import summed
 from .polygons import Polygons
 
-Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]
+if TYPE_CHECKING:
+    from .tiles import Tiles
+
+WHOLE = 1 - 1e-12  # of a polygon's area: a pair that shares this much has the polygon inside the other
 
 
-def shared_by_three(
-    a: Polygons, b: Polygons, c: Polygons, ab: Pairs, ac: Pairs
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Rows of `a`, `b` and `c` and their common area, given the tables `shared_areas(a, b)` and `shared_areas(a, c)`."""
-    pieces = shapely.intersection(a.shapes[ab[0]], b.shapes[ab[1]])
-    pieces = shapely.buffer(pieces, 0)
-    piece, k, area = shared_areas(Polygons(pieces), c)
-    return ab[0][piece], ab[1][piece], k, area
+def shared_by_three(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
+    """Rows `i`, `j` and `k` of the layers and the area that all three share, sorted by `(i, j, k)`.
+
+    `ab` and `ac` are `shared_areas(a, b)` and `shared_areas(a, c)`; a pair left out of them is left out here.
+    They already hold the answer wherever a polygon of `a` lies whole in one of `b` or `c`, so `a` should be the finest.
+    """
+    in_b, cut_by_b = _whole_and_cut(a, ab)
+    in_c, cut_by_c = _whole_and_cut(a, ac)
+    m, n = _same_rows(in_b[0], ac[0])
+    p, q = _same_rows(in_c[0], cut_by_b[0])
+    tables = [
+        (in_b[0][m], in_b[1][m], ac[1][n], ac[2][n], np.zeros(len(m))),
+        (in_c[0][p], cut_by_b[1][q], in_c[1][p], cut_by_b[2][q], np.zeros(len(p))),
+    ]
+    cut_by_b = _chosen(cut_by_b, np.isin(cut_by_b[0], cut_by_c[0]))
+    cut_by_c = _chosen(cut_by_c, np.isin(cut_by_c[0], cut_by_b[0]))
+    if len(cut_by_b[0]):
+        points = sum(a.sizes[i].sum() + other.sizes[j].sum() for other, (i, j, _) in ((b, cut_by_b), (c, cut_by_c)))
+        measure = _by_kernel if kernel_pays(geos_seconds(len(cut_by_b[0]) + len(cut_by_c[0]), points)) else _by_geos
+        tables.append(measure(a, b, c, cut_by_b, cut_by_c))
+    *rows, area, noise = map(np.concatenate, zip(*tables, strict=True))
+    return summed(rows, area, noise)
+
+
+def _chosen(table: Table, rows: np.ndarray) -> Table:
+    return tuple(column[rows] for column in table)
+
+
+def _whole_and_cut(a: Polygons, pairs: Table) -> tuple[Table, Table]:
+    whole = pairs[2] >= WHOLE * a.areas[pairs[0]]
+    return _chosen(pairs, whole), _chosen(pairs, ~whole)
+
+
+def _same_rows(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair of places at which the two arrays hold the same number."""
+    order = np.argsort(right, kind="stable")
+    first, stop = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
+    here = np.repeat(np.arange(len(left)), stop - first)
+    return here, order[np.arange(len(here)) + (stop - np.cumsum(stop - first))[here]]
+
+
+def _listing(pairs: Table, other: Polygons) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """A test of which pairs of rows are in a table that is not empty."""
+    keys = np.sort(pairs[0].astype(np.int64) * len(other) + pairs[1])
+
+    def listed(i: np.ndarray, j: np.ndarray) -> np.ndarray:
+        asked = i * len(other) + j
+        return keys.take(np.searchsorted(keys, asked), mode="clip") == asked
+
+    return listed
+
+
+def _by_geos(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
+    parts, pair = shapely.get_parts(shapely.intersection(a.shapes[ab[0]], b.shapes[ab[1]]), return_index=True)
+    part, k = c.tree.query(parts)
+    part, k = _chosen((part, k), (shapely.area(parts)[part] > 0) & _listing(ac, c)(ab[0][pair[part]], k))
+    area = shapely.area(shapely.intersection(parts[part], c.shapes[k]))
+    return ab[0][pair[part]], ab[1][pair[part]], k, area, np.zeros(len(k))
+
+
+def _by_kernel(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
+    """The tiles of `a` pass over an index of `b`, and the boxes that they share with its tiles over an index of `c`."""
+    from .integrals import edge_tables, triple_areas
+    from .tiles import placed_boxes
+
+    (seconds, tree_b), (thirds, tree_c) = b.index, c.index
+    in_ab, in_ac = _listing(ab, b), _listing(ac, c)
+
+    def measure(job: tuple[Tiles, np.ndarray]) -> Table:
+        tiles, chosen = job
+        found, q = tree_b.query(placed_boxes(tiles, chosen))
+        p, q = _chosen((chosen[found], q), in_ab(tiles.owners[chosen[found]], seconds.owners[q]))
+        one, other = placed_boxes(tiles, p), placed_boxes(seconds, q)
+        found, r = tree_c.query(np.hstack([np.maximum(one, other)[:, :2], np.minimum(one, other)[:, 2:]]))
+        p, q, r = _chosen((p[found], q[found], r), in_ac(tiles.owners[p[found]], thirds.owners[r]))
+        area, noise = triple_areas(tiles, seconds, thirds, p, q, r, edge_tables((tiles, p), (seconds, q), (thirds, r)))
+        return _chosen((tiles.owners[p], seconds.owners[q], thirds.owners[r], area, noise), area != 0)
+
+    return table_of(measure, a.jobs(np.bincount(ab[0], minlength=len(a)) > 0))
