@@ -32,16 +32,16 @@ _NO_SAMPLING_ERROR = ("-555555555", "*****")
 _MARK = re.compile(
     r"[-–—−.…*!/?_#†‡~·•]+|:\s*[a-z@]{0,4}|[nxcs]|\((?:[a-z]|na|-)\)|\[(?:[a-z]{1,3}|-)\]|[+-]?inf(?:inity)?"
     r"|n[./]? ?[ad]\.?|k\. ?a\.|<na>|\\n|nan|null|none|missing|unknown|suppressed|no data|not (?:avail\w*|applicable)"
-    r"|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)"
+    r"|confidential|withheld|geheim|secret|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)"
     r"|[<>≤≥]=?\s*[$€£]?-?[\d.,]+\s*%?|[$€£]?\d[\d.,]*[-+]",  # a bound is not a value
     re.IGNORECASE,
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|EUR|USD|GBP|CHF|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+−–]?)\s*(?P<before>{_CURRENCY})?\s*(?P<late_sign>[-−–]?)"
+    rf"(?P<open>\()?(?P<sign>[-+±−–]?)\s*(?P<before>{_CURRENCY})?\s*(?P<late_sign>[-−–]?)"
     r"(?P<digits>(?:[0-9]{1,3}(?:[\s'’][0-9]{3})+(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)(?:[eE][-+]?[0-9]{1,3})?)"
     rf"\s*(?:[%‰]|(?P<after>{_CURRENCY}))?(?(open)\))"
-    r"(?:\s+b?c?d?e?f?i?n?p?r?s?u?z?|\s*(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\([a-z]\)))?"  # flags; Eurostat sorts its own
+    r"(?:\s+b?c?d?e?f?i?n?p?r?s?u?z?|\s*(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\((?:[a-z]|r\d+)\)))?"  # Eurostat sorts its flags
 )
 _FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _LONGEST_NUMBER = 64
@@ -188,18 +188,19 @@ class _Text:
         minus_last = {text for text in texts if text.endswith("-") and text[0].isdigit()}
         if len(minus_last) > 1:  # a column has one lower bound, so these are a ledger's negatives
             texts = [f"-{text[:-1]}" if text in minus_last else text for text in texts]
+        unsure = {text for text in minus_last if whole and len(minus_last) == 1 and self._has_less_than(text[:-1])}
         bare: list[str | None] = []
         currencies, bracketed = [], np.zeros(len(texts), bool)
         for position, (text, count) in enumerate(zip(texts, np.bincount(which).tolist(), strict=True)):
             short = len(text) <= _LONGEST_NUMBER
-            if not text or (short and _MARK.fullmatch(text)):
+            if not text or (short and _MARK.fullmatch(text) and text not in unsure):
                 self.marks[text] += count
                 bare.append(None)
             elif short and (parts := _DRESSED.fullmatch(text)):
                 currency = parts["before"] or parts["after"]
                 currencies = currencies or ([currency] if currency else [])
                 bracketed[position] = bool(parts["open"]) and not currency and "." not in text
-                sign = "-" if parts["open"] or parts["late_sign"] or parts["sign"] not in "+" else ""
+                sign = "-" if parts["open"] or parts["late_sign"] or parts["sign"] not in "+±" else ""
                 bare.append(sign + re.sub(r"[\s'’]", "", parts["digits"]) if currency in (None, *currencies) else text)
             else:
                 bare.append(text)
@@ -209,6 +210,13 @@ class _Text:
         self.bare = pc.replace_with_mask(self.cells, pa.array(unusual), pa.array(bare, pa.large_string()).take(which))
         self.point, self.comma = _matches(self.bare, _WITH_POINT), _matches(self.bare, _WITH_COMMA)
         self.stray = self.bare.is_valid().to_numpy(zero_copy_only=False) & ~self.point & ~self.comma
+
+    def _has_less_than(self, bound: str) -> bool:
+        """Whether an ordinary value lies under `bound`. Then `3.1-` is not "3.1 or less"."""
+        cells = pa.concat_arrays([pa.array([bound], pa.large_string()), self.cells.filter(self.point | self.comma)])
+        wholes = pc.replace_substring_regex(pc.replace_substring_regex(cells, r"[.,](\d{3})\b", r"\1"), r"[.,]\d*$", "")
+        sizes = pc.if_else(pc.ascii_is_decimal(wholes), wholes, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return bool((np.append(sizes, self.typed[self.typed >= 0]) < sizes[0]).any())
 
     def values(self, decimal: str | None, margin: bool) -> NDArray[np.float64]:
         decimal = self.shown[0] if len(self.shown) == 1 else decimal

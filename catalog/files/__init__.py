@@ -2,8 +2,19 @@
 
 from .datafile import DataFile
 from .join import Join, join_rows
+from .keys import key_text
 from .opening import find_files, open_file
 from .whole import whole_file
 from .writing import check_output, write_result
 
-__all__ = ["DataFile", "Join", "check_output", "find_files", "join_rows", "open_file", "whole_file", "write_result"]
+__all__ = [
+    "DataFile",
+    "Join",
+    "check_output",
+    "find_files",
+    "join_rows",
+    "key_text",
+    "open_file",
+    "whole_file",
+    "write_result",
+]

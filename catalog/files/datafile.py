@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pyproj import CRS
 
 METADATA_KEY = "tensity"
+LARGEST_UNPACKED = 4 * 2**30
+_BROKEN = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
 
 Stored = Path | zipfile.Path
 """A file on disk or inside a zip archive."""
@@ -67,6 +69,15 @@ class DataFile(ABC):
         return f"<DataFile {self.address}: {self.rows:,} rows, {len(self.columns):,} columns>"
 
 
+def stem(path: Path) -> str:
+    """`wards` for `wards.gpkg`, `wards.shp.zip` and `wards.csv.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem.removesuffix(".shp")
+
+
+def too_large_to_unpack(file: Stored) -> Refusal:
+    return Refusal("too-large", f"{file} holds a file of over 4 GB.", ["Unpack it, and give the file inside."])
+
+
 def damaged(file: Stored, reason: str) -> Refusal:
     fixes = ["Download or export it again, and check that its extension names its format."]
     return Refusal("unreadable-file", f"{file} cannot be read: {reason.rstrip('.')}.", fixes)
@@ -79,7 +90,7 @@ def reading(file: Stored, *errors: type[Exception]) -> Iterator[None]:
         yield
     except PermissionError as error:
         raise Refusal("unreadable-file", f"You may not read {file}.", ["Check its permissions."]) from error
-    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, pa.ArrowException, *errors) as error:
+    except (*_BROKEN, *errors) as error:
         reason = str(error).partition("\n")[0].partition("; It might help")[0]
         raise damaged(file, reason[:200]) from error
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import gzip
 import io
 import re
 from collections import Counter
@@ -16,7 +17,7 @@ import pyarrow.csv
 
 from ..numbers import pc
 from ..refusal import Refusal
-from .datafile import Stored, damaged
+from .datafile import LARGEST_UNPACKED, Stored, damaged, too_large_to_unpack
 
 _HEAD_BYTES, _HEAD_LINES = 2**20, 300
 _MOST_COLUMNS = 20_000
@@ -47,9 +48,21 @@ def read_grid(file: Stored) -> tuple[pd.DataFrame, str, dict[int, int]]:
     return pa.table([_trimmed(column) for column in table.columns], table.column_names).to_pandas(), separator, short
 
 
+def _content(file: Stored) -> bytes | bytearray:
+    if file.suffix.lower() != ".gz":
+        return file.read_bytes()
+    content = bytearray()
+    with file.open("rb") as packed, gzip.open(packed) as stream:
+        while block := stream.read(2**24):
+            content += block
+            if len(content) > LARGEST_UNPACKED:
+                raise too_large_to_unpack(file)
+    return content
+
+
 def _decoded(file: Stored) -> str:
     try:
-        text = file.read_bytes().decode("utf-8-sig")
+        text = _content(file).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         fixes = ['Save it as "CSV UTF-8" or as a workbook, or convert it: iconv -f WINDOWS-1252 -t UTF-8']

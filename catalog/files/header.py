@@ -14,6 +14,7 @@ from ..refusal import Refusal
 
 EVIDENCE_COLUMNS = 40
 LABEL = re.compile(r"#\s|#.*\s|.*:$|(sources?|notes?|quelle|bron|fuente|fonte)\s*:|©|\*", re.IGNORECASE)
+_EUROSTAT_ROWS = re.compile(r"GEO \(.+\)")  # names the columns of regions, in a row of its own under the years
 
 Row = list[str]
 
@@ -60,12 +61,16 @@ class Head:
         names, below = self._names(header), self.rows[header + 1 : start]
         if below and " " in "".join(names) and all(re.fullmatch(r"[A-Z][A-Z\d_]+", below[-1][at]) for at in self.used):
             names, below = below[-1], [names, *below[:-1]]
-        for name in [name for name, count in Counter(names).items() if name and count > 1]:
-            alike = [at for at, other in enumerate(names) if other == name]
-            telling = [row for row in below if len({row[at] for at in alike}) > 1]
-            for at in alike:
-                names[at] = " ".join([name, *(row[at] for row in telling)]).strip()
-        return names, ["; ".join(row[at] for row in below if row[at]) for at in range(len(names))]
+        for row in below:
+            variants = Counter(name for name, _ in set(zip(names, row, strict=True)) if name)
+            for at, (name, cell) in enumerate(zip(names, row, strict=True)):
+                if _EUROSTAT_ROWS.fullmatch(cell) or (not name and at not in self.numeric):
+                    names[at] = cell
+                elif variants[name] > 1:
+                    names[at] = f"{name} {cell}".strip()
+        return names, [
+            "; ".join(row[at] for row in below if row[at] not in ("", name)) for at, name in enumerate(names)
+        ]
 
     def _names(self, header: int) -> Row:
         """The header's cells. Blank or repeated ones are completed from merged cells in the row above."""
@@ -104,6 +109,8 @@ class Head:
         """Words or units over the columns of numbers, and nothing that looks like a region's code."""
         cells = {at: row[at] for at in self.numeric if row[at]}
         keys = self.used[0]
+        if _EUROSTAT_ROWS.fullmatch(row[keys]):
+            return True
         has_no_key = not row[keys] or (row[keys] == header[keys] and row != header)
         if cells and has_no_key and (not self._is_data(row) or self._counts_up(row)):
             return True

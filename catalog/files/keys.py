@@ -41,10 +41,18 @@ def spelled(series: pd.Series, loose: bool = True) -> Any:
     if not pc.all(pc.ascii_is_decimal(text)).as_py():
         text = pc.utf8_lower(text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC"))
         text = pc.replace_substring_regex(text, r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
+        if pc.any(pc.match_substring(text, " : ")).as_py():  # Nomis writes `lsoa2011:E01011954 : Hartlepool 001A`
+            text = pc.replace_substring_regex(text, r"^(?:\w+:)?([a-z]\d{8}) : .*", r"\1")
         if pc.any(pc.match_substring_regex(text, r"\s\s|[’‘–—]")).as_py():  # as word processors and padding leave them
             for typed, plain in ((r"\s+", " "), ("[’‘]", "'"), ("[–—]", "-")):
                 text = pc.replace_substring_regex(text, typed, plain)
     return pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(pc.utf8_ltrim(text, "0"), 1, "0"), text)
+
+
+def key_text(series: pd.Series) -> pd.Series:
+    """Keys as text, so that 7, 7.0 and " 7" meet. Leading zeros stay, for codes that extend their parent's."""
+    text = spelled(series, loose=False).to_numpy(zero_copy_only=False)
+    return pd.Series(text, series.index, "string", series.name)
 
 
 def _array(series: pd.Series, kind: Any = None) -> Any:

@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from ..refusal import Refusal, listed, suggestion
-from .datafile import DataFile, Stored, damaged, reading
+from .datafile import LARGEST_UNPACKED, DataFile, Stored, damaged, reading, stem, too_large_to_unpack
 
 _SIGNATURES = {".gpkg": b"SQLite format 3", ".fgb": b"fgb", ".shp": b"\0\0\x27\x0a", ".parquet": b"PAR1"}
 _PARQUET = (".parquet", ".geoparquet", ".pq")
 _VECTOR = (".gpkg", ".shp", ".fgb", ".geojson", ".json")
-_TEXT = (".csv", ".tsv", ".tab", ".txt")
+_MAYBE_TEXT = (".txt", ".dat")
+_TEXT = (".csv", ".tsv", ".tab", ".csv.gz", ".tsv.gz", *_MAYBE_TEXT)
 _WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _READABLE = (*_VECTOR, *_PARQUET, *_TEXT, *_WORKBOOK, ".zip")
-_LARGEST_MEMBER = 4 * 2**30
 _FOLDER_DEPTH = 3
 
 Layers = dict[str, Callable[[], DataFile]]
@@ -58,9 +58,14 @@ def _locate(typed: str | Path) -> tuple[Path, str | None]:
             return file, layer or None
     file = Path(next((name for name, _ in splits if name.lower().endswith(_READABLE)), text))
     with reading(file):
-        near = [each.name for each in sorted(file.parent.glob("*")) if each.suffix.lower() in _READABLE]
+        beside = file.parent.iterdir() if file.parent.is_dir() else ()
+        near = [each.name for each in sorted(beside) if _suffix(each) in _READABLE]
     fix = suggestion(file.name, near) if near else f"Check the path; it is taken from {Path.cwd()}."
     raise Refusal("no-such-file", f"There is no file {file}.", [fix])
+
+
+def _suffix(file: Stored) -> str:
+    return "".join(Path(file.name.lower()).suffixes[-2:]) if file.suffix.lower() == ".gz" else file.suffix.lower()
 
 
 def _is_folder(file: Path) -> bool:
@@ -68,8 +73,8 @@ def _is_folder(file: Path) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    """Hidden files, macOS resource forks and Excel's lock files."""
-    return name.startswith((".", "~$", "__"))
+    """Hidden files, macOS resource forks, Excel's lock files, and the ACS's copy of a table's descriptions."""
+    return name.startswith((".", "~$", "__")) or name.endswith("-Column-Metadata.csv")
 
 
 def _open_folder(folder: Path, passed: list[str]) -> list[DataFile]:
@@ -87,12 +92,15 @@ def _open_folder(folder: Path, passed: list[str]) -> list[DataFile]:
 
 def _data_files(folder: Path, depth: int, passed: list[str]) -> list[Path]:
     """Plain text is left out: in a folder it is a read-me far more often than a table."""
+    if not os.access(folder, os.R_OK | os.X_OK):
+        passed.append(f"You may not read {folder}.")
+        return []
     files = []
     for entry in sorted(folder.glob("*")):
         if _is_clutter(entry.name):
             continue
         if not _is_folder(entry):
-            files += [entry] if entry.suffix.lower() in _READABLE and entry.suffix.lower() != ".txt" else []
+            files += [entry] if _suffix(entry) in _READABLE and _suffix(entry) not in _MAYBE_TEXT else []
         elif depth and not entry.is_symlink():
             files += _data_files(entry, depth - 1, passed)
         else:
@@ -124,13 +132,13 @@ def _open_layers(file: Path, wanted: str | None, passed: list[str]) -> list[Data
         )
     passed += [refusal.cause for refusal in refusals]
     if len(found) == 1 and wanted is None:
-        found[0].name = file.stem.removesuffix(".shp")
+        found[0].name = stem(file)
     return found
 
 
 def _layers(path: Path, file: Stored) -> Layers:
     """Each format's module is imported here, so that nobody waits for a library their file does not need."""
-    suffix = file.suffix.lower()
+    suffix = _suffix(file)
     if suffix not in _READABLE:
         fix = "Give the .shp file beside it." if suffix in (".dbf", ".shx", ".prj") else None
         fixes = [fix or f"Save it as one of {', '.join(_READABLE)}."]
@@ -167,8 +175,8 @@ def _check_start(file: Stored, suffix: str) -> None:
 def _archive_layers(path: Path) -> Layers:
     """The layers in a zip archive or, if it has none, its text tables."""
     archive = zipfile.ZipFile(path)
-    if any(member.file_size > _LARGEST_MEMBER for member in archive.infolist()):
-        raise Refusal("too-large", f"{path} holds a file of over 4 GB.", ["Unpack it, and give the file inside."])
+    if any(member.file_size > LARGEST_UNPACKED for member in archive.infolist()):
+        raise too_large_to_unpack(path)
     names = [name for name in sorted(archive.namelist()) if not any(map(_is_clutter, name.split("/")))]
     for suffixes in (_VECTOR[:-1], _TEXT[:2], (".json",)):
         if members := [zipfile.Path(archive, name) for name in names if name.lower().endswith(suffixes)]:

@@ -22,7 +22,7 @@ import pyogrio
 from pyproj import CRS
 
 from ..refusal import Refusal
-from .datafile import METADATA_KEY, DataFile, Stored, damaged, from_wkb, reading, to_frame, with_geometry
+from .datafile import METADATA_KEY, DataFile, Stored, damaged, from_wkb, reading, stem, to_frame, with_geometry
 
 _DESCRIPTION_KEYS = (b"GDAL:OGR:alternative_name", b"GDAL:OGR:comment")
 _ROW_NUMBERS = ("", "fid", "ogc_fid", "objectid")
@@ -56,7 +56,7 @@ def _gdal_source(file: Stored) -> str | bytes:
 
 class VectorFile(DataFile):
     def __init__(self, path: Path, file: Stored, layer: str | None = None) -> None:
-        super().__init__(path, path.stem.removesuffix(".shp"))
+        super().__init__(path, stem(path))
         self._source, self._layer = _gdal_source(file), layer
         with _quietly(), reading(file, IndexError):  # pyogrio's error when a broken header leaves no layer
             info = pyogrio.read_info(self._source, layer=layer, force_feature_count=True)
@@ -116,16 +116,24 @@ class GeoJson(VectorFile):
         text = content.decode("utf-8-sig")
         if not re.match(r"\s*\{", text) or not re.search(r'"(coordinates|features|arcs)"\s*:', text):
             raise damaged(file, "it is not GeoJSON")
-        _refuse_linked_crs(file, text)
+        named = _crs_names(file, text)
         self._source, self._layer = content, None
         with _quietly():
             info, self._whole = pyogrio.read_arrow(content, DATE_AS_STRING="YES")
         self._describe(info, self._whole.schema)
         self.rows = self._whole.num_rows
+        if named and self.crs and self.crs.equals(4326, ignore_axis_order=True):
+            self._check_crs(named[0])
         if self._whole.columns[-1].null_count or text.count('"geometry"') != self.rows:
             self._check_features(json.loads(text).get("features") or [])
         if stored := re.search(rf'"{METADATA_KEY}":\s*(?=")', text[: max(text.find('"features":'), 0)]):
             self.metadata[METADATA_KEY] = json.JSONDecoder().raw_decode(text, stored.end())[0]
+
+    def _check_crs(self, name: Any) -> None:
+        """GDAL takes a CRS that it does not know for longitude and latitude."""
+        if not re.search(r"\b4326\b|(CRS|WGS)[\W_]*(19)?84\W*$", str(name), re.IGNORECASE):
+            self.crs = None
+            self.notes.append(f"{self.name} names a CRS that is not known: `{str(name)[:60]}`.")
 
     def _check_features(self, features: Any) -> None:
         """GDAL passes over a malformed feature or geometry without a word."""
@@ -142,13 +150,17 @@ class GeoJson(VectorFile):
         return self._whole.select([*positions, self._whole.num_columns - 1] if geometry else positions)
 
 
-def _refuse_linked_crs(file: Stored, text: str) -> None:
-    """The 2008 format let `crs` be a link, which GDAL would fetch."""
+def _crs_names(file: Stored, text: str) -> list[Any]:
+    """The names in `crs` members. The 2008 format also let one be a link, which GDAL would fetch."""
+    names = []
     for member in re.finditer(r'"crs"\s*:\s*(?=\{)', text, re.IGNORECASE):
         crs = json.JSONDecoder().raw_decode(text, member.end())[0]
         if any(key.lower() == "type" and str(kind).lower().startswith(("link", "url")) for key, kind in crs.items()):
             fixes = ['Remove its "crs" member, and name the CRS with --crs.']
             raise Refusal("not-local", f"{file} gives its CRS as a link, which Tensity does not follow.", fixes)
+        if crs.get("type") == "name" and isinstance(crs.get("properties"), dict):
+            names.append(crs["properties"].get("name"))
+    return names
 
 
 class Shapefile(VectorFile):

@@ -28,7 +28,7 @@ def shared_by_three(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table)
     in_c, cut_by_c = _whole_and_cut(a, ac)
     m, n = _same_rows(in_b[0], ac[0])
     p, q = _same_rows(in_c[0], cut_by_b[0])
-    tables = [
+    tables: list[Table] = [
         (in_b[0][m], in_b[1][m], ac[1][n], ac[2][n], np.zeros(len(m))),
         (in_c[0][p], cut_by_b[1][q], in_c[1][p], cut_by_b[2][q], np.zeros(len(p))),
     ]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tensity.catalog.files import join_rows
+from tensity.catalog.files import join_rows, key_text
 from tensity.catalog.refusal import Refusal
 
 LAYER = pd.DataFrame(
@@ -37,6 +37,16 @@ def join(key=None, layer=LAYER, **columns):
 def test_spellings_of_a_key(cells):
     found = join(row=[1, 2, 3], where=cells, cars=[4, 2, 1])
     assert (found.rows.tolist(), found.table_key, found.matched) == ([1, 0, 2, -1], "where", 0.75)
+
+
+def test_a_code_and_a_name_in_one_cell():
+    layer = pd.DataFrame({"LSOA11CD": ["E01011969", "E01011954"]})
+    assert join(layer=layer, Area=["lsoa2011:E01011954 : Ash 1A", "E01011969 : Ash 1B"]).rows.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(("cells", "first"), [([7.0, None], "7"), ([" 07", ""], "07"), (pd.array([7, None]), "7")])
+def test_key_text(cells, first):
+    assert key_text(pd.Series(cells)).fillna("none").tolist() == [first, "none"]
 
 
 def test_unmatched_rows_are_named():

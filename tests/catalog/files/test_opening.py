@@ -83,6 +83,16 @@ def test_a_malformed_feature_is_not_dropped(wards, tmp_path, fault):
         open_file(tmp_path / "w.geojson")
 
 
+@pytest.mark.parametrize(
+    ("name", "code"), [("Rijksdriehoek", None), ("EPSG:28992", 28992), ("urn:ogc:def:crs:OGC:1.3:CRS84", 4326)]
+)
+def test_an_unknown_crs_is_not_taken_for_degrees(wards, tmp_path, name, code):
+    collection = json.loads(wards.to_json()) | {"crs": {"type": "name", "properties": {"name": name}}}
+    (tmp_path / "w.geojson").write_text(json.dumps(collection))
+    crs = open_file(tmp_path / "w.geojson").read().crs
+    assert (crs and crs.to_epsg()) == code
+
+
 def test_layers_of_a_geopackage(wards, tmp_path):
     path = tmp_path / "city.gpkg"
     wards.to_file(path, layer="north")

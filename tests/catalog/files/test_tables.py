@@ -1,8 +1,11 @@
+import gzip
+import zipfile
+
 import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
 
-from tensity.catalog.files import find_files, open_file
+from tensity.catalog.files import delimited, find_files, open_file
 from tensity.catalog.numbers import numbers
 from tensity.catalog.refusal import Refusal
 
@@ -86,6 +89,9 @@ def test_what_was_left_out_is_said(table):
         ("name,pop\nAsh,3\nElm,4\n*Oak,5\n", ["name", "pop"], 3),
         pytest.param(f'name,wkt,pop\nAsh,"{"1 2," * 50_000}",3\n', ["name", "wkt", "pop"], 1, id="huge cell"),
         ("code\nA\nB\n", ["code"], 2),
+        ("TIME,2020\nGEO (Labels),\nAsh,1\nElm,3\n", ["GEO (Labels)", "2020"], 2),
+        (";Topic;Topic\n;men;women\nTown;count;count\nAsh;1;2\nElm;3;4\n", ["Town", "Topic men", "Topic women"], 2),
+        ("name,pop\nAsh,confidential\nElm,3\nOak,4\n", ["name", "pop"], 3),
     ],
 )
 def test_headers(table, text, columns, rows):
@@ -132,6 +138,28 @@ def test_the_decimal_mark(table, text, value):
 def test_refusals(table, text, message):
     with pytest.raises(Refusal, match=message):
         table(text)
+
+
+def test_a_gzipped_table(tmp_path, monkeypatch):
+    path, packed = tmp_path / "t.v2.csv.gz", gzip.compress(CLEAN.encode())
+    path.write_bytes(packed)
+    (file,) = find_files(tmp_path)
+    assert (file.name, file.read().fillna("").to_numpy().tolist()) == ("t.v2", ROWS)
+    with monkeypatch.context() as patch:
+        patch.setattr(delimited, "LARGEST_UNPACKED", 10)
+        with pytest.raises(Refusal, match="Unpack it"):
+            open_file(path)
+    path.write_bytes(packed[:-12])
+    with pytest.raises(Refusal, match="cannot be read"):
+        open_file(path)
+
+
+def test_an_acs_download_is_one_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "acs.zip", "w") as archive:
+        archive.writestr("B01003-Data.csv", CLEAN)
+        archive.writestr("B01003-Column-Metadata.csv", "Column Name,Label\npop,Total\n")
+        archive.writestr("B01003-Table-Notes.txt", "Notes")
+    assert open_file(tmp_path / "acs.zip").columns == ["code", "name", "pop"]
 
 
 def test_a_workbook(tmp_path):
