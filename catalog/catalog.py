@@ -6,23 +6,35 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from .datasets import Dataset
 from .declarations import SameAs, parse_declaration, unquoted
 from .files import Join, join_rows
+from .geometry.atlas import Atlas, remembered
 from .labels import Kind, Label
 from .layers import Layer
 from .quantities import Column, Count, quoted
 from .refusal import Refusal, listed, suggestion
+from .types import Relation
 
 _QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
 
 
 class Catalog:
-    def __init__(self, layers: Iterable[Layer], *, key: str | None = None, decimal: str | None = None) -> None:
-        self.datasets = {layer.name: Dataset(layer, self._host, decimal) for layer in layers}
+    def __init__(
+        self,
+        layers: Iterable[Layer],
+        atlas: Atlas,
+        *,
+        key: str | None = None,
+        decimal: str | None = None,
+        model: Path | None = None,
+    ) -> None:
+        self.atlas = atlas
+        self.datasets = {layer.name: Dataset(layer, self._host, decimal, model) for layer in layers}
         self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
         """The layers that a table may be joined to."""
         self._key = key
@@ -56,6 +68,12 @@ class Catalog:
         """The shortest way to name a column."""
         return quoted(column.name) if len(self._named.get(column.name.lower(), [])) == 1 else str(column)
 
+    def pin(self, labels: Mapping[str, str]) -> None:
+        """Apply the labels of a saved workflow, which are final."""
+        self.declare(labels)
+        for column in (column for name in labels for column in self.find(name)):
+            self.datasets[column.dataset].pinned.add(column.name)
+
     def declare(self, declarations: Mapping[str, str]) -> None:
         """Apply declarations. One for `tracts.pop` wins over one for every `pop`."""
         parsed = [(self.find(name), parse_declaration(name, text)) for name, text in declarations.items()]
@@ -77,7 +95,31 @@ class Catalog:
     def label(self, column: Column) -> Label:
         if isinstance(column, Count):
             return Label(column.name, Kind.EXTENSIVE)
-        return self.datasets[column.dataset].label(column.name)
+        dataset = self.datasets[column.dataset]
+        label = dataset.label(column.name)
+        for other in () if column.name in dataset.pinned else self._named[column.name.lower()]:
+            if other.dataset != dataset.name and other.name == column.name and not label.is_complete:
+                label = self._beside_nested(dataset, self.datasets[other.dataset]).get(column.name, label)
+        return label
+
+    @remembered
+    def _beside_nested(self, dataset: Dataset, other: Dataset) -> dict[str, Label]:
+        """A layer's labels in the light of another that it nests in, or that nests in it."""
+        from .labelling import label_nested
+
+        fine, coarse = sorted([dataset, other], key=lambda each: -len(each.rows))
+        try:
+            if fine.join or coarse.join or not (fine.layer.is_regions and coarse.layer.is_regions):
+                return {}
+            pieces = self.atlas.pieces(fine.layer, coarse.layer)
+        except Refusal:
+            return {}
+        if pieces.relation is not Relation.FINER:
+            return {}
+        parents = np.full(len(fine.layer), -1)
+        parents[pieces.source] = pieces.target
+        tables = [part for each in (fine, coarse) for part in (each.decoded(each.columns), each.inferred)]
+        return label_nested(*tables, parents, fine.layer.extent)[dataset is coarse]  # pyright: ignore
 
     def layer(self, column: Column) -> Layer:
         return self.datasets[column.dataset].layer

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,12 @@ Host = Callable[[Layer], tuple[Layer, Join]]
 class Dataset:
     """The attributes of a layer or of a table. A table asks `host` for its regions when they are first needed."""
 
-    def __init__(self, rows: Layer, host: Host, decimal: str | None = None) -> None:
+    def __init__(self, rows: Layer, host: Host, decimal: str | None = None, model: Path | None = None) -> None:
         self.name, self.rows = rows.name, rows
         self.declared: dict[str, Label] = {}
-        self._host, self._decimal = host, decimal
+        self.pinned: set[str] = set()
+        """Declared columns to which nothing is added by inference, not even a base."""
+        self._host, self._decimal, self._model = host, decimal, model
         self._numbers: dict[str, Numbers] = {}
 
     @property
@@ -85,7 +88,7 @@ class Dataset:
 
     def label(self, name: str) -> Label:
         stated = self.stated(name)
-        lacks_base = stated and stated.kind is Kind.INTENSIVE and stated.per is None
+        lacks_base = stated and stated.kind is Kind.INTENSIVE and stated.per is None and name not in self.pinned
         return stated if stated and not lacks_base else self.inferred[name]
 
     @cached_property
@@ -97,7 +100,7 @@ class Dataset:
         descriptions = self.rows.file.descriptions if self.rows.file else {}
         area, in_km2 = self._row_areas()
         table = self.decoded(self.columns)
-        return label_columns(table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated)
+        return label_columns(table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated, model=self._model)
 
     def decoded(self, names: Iterable[str]) -> pd.DataFrame:
         """The file's rows, with whatever reads as numbers turned into floats."""

@@ -15,7 +15,7 @@ MOST_CHARACTERS = 1000
 
 _SPEC = re.compile(r"((?:`[^`]*`|[^=`])+)=(.*)", re.DOTALL)
 _WORD = re.compile(r"(?:`[^`]*`|[^\s`])+")
-_SCALE = re.compile(r"\d{1,3}([,_]\d{3})+|\d+(\.\d+)?(e\d{1,2})?", re.IGNORECASE)
+_SCALE = re.compile(r"\d{1,3}([,_]\d{3})+|\d+(\.\d+)?(e[-+]?\d{1,2})?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,13 +78,14 @@ def parse_declaration(name: str, text: str) -> Label | SameAs:
     return Label(name, kind, per, scale, unit, per_settled=per is not None, evidence=("declared",))
 
 
-def _base(words: list[str]) -> tuple[str, float]:
-    scale = 1.0
-    if words[1:] and _SCALE.fullmatch(words[0]):
-        scale, words = float(words[0].replace(",", "")), words[1:]
+def _base(words: list[str]) -> tuple[str, float | None]:
+    """`per ? pop` names the base and leaves the scale open."""
+    scale: float | None = 1.0
+    if words[1:] and (words[0] == "?" or _SCALE.fullmatch(words[0])):
+        scale, words = None if words[0] == "?" else float(words[0].replace(",", "")), words[1:]
     per = " ".join(words)
     if area := {**KM2_PER, "area": 1.0}.get(per.replace("²", "2")):
-        return "area", scale * area
+        return "area", scale and scale * area
     return per, scale
 
 
@@ -98,7 +99,8 @@ def as_declaration(label: Label) -> str:
         return f"margin of {_name(label.margin_of)}"
     words = [str(label.kind)]
     if label.per and label.per_settled:
-        words += ["per", *([f"{label.scale:.12g}"] if label.scale not in (None, 1) else []), _name(label.per)]
+        scale = ["?"] if label.scale is None else [] if label.scale == 1 else [f"{label.scale:.12g}"]
+        words += ["per", *scale, _name(label.per)]
     return " ".join([*words, "in", _name(label.unit)] if label.unit else words)
 
 

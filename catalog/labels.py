@@ -38,3 +38,8 @@ class Label:
     settled: bool = True
     per_settled: bool = False
     evidence: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing is left to settle."""
+        return self.settled and (self.per_settled or self.kind is not Kind.INTENSIVE)

@@ -56,6 +56,10 @@ class Layer:
             return list(self.origin.columns)
         return [str(name) for name, dtype in self.origin.dtypes.items() if dtype.name != "geometry"]
 
+    @property
+    def geometry_name(self) -> object:
+        return self.origin.active_geometry_name if isinstance(self.origin, gpd.GeoDataFrame) else "geometry"
+
     def load(self, names: Iterable[str]) -> None:
         """Read these columns in one pass."""
         if not (wanted := [name for name in dict.fromkeys(names) if name not in self._read]):
@@ -85,12 +89,16 @@ class Layer:
         self.__dict__.setdefault("geometry", frame.geometry)
         return frame.set_crs(self._given_crs, allow_override=True) if self._given_crs else frame
 
-    def name_rows(self, rows: Iterable[int] | np.ndarray) -> str:
-        """Rows as a person would find them: by a name or code where there is one, and by number from 1."""
+    @cached_property
+    def naming_column(self) -> str | None:
+        """The column by which a person would know a row."""
         likely = (name for word in _NAMES_A_ROW for name in self.columns if word in name.lower())
         text = (name for name in self.columns[:3] if pd.api.types.is_string_dtype(self.column(name)))
-        key = next(likely, None) or next(text, None)
-        rows = list(rows)
+        return next(likely, None) or next(text, None)
+
+    def name_rows(self, rows: Iterable[int] | np.ndarray) -> str:
+        """Rows as a person would find them: by a name or code where there is one, and by number from 1."""
+        key, rows = self.naming_column, list(rows)
         shown = [f"{self.column(key).iloc[row]} (row {row + 1})" if key else f"row {row + 1}" for row in rows[:6]]
         return listed([*shown, *rows[6:]])
 

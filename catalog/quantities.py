@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
 
 from .labels import Kind
 
 KM2_PER = {"m2": 1e-6, "ha": 0.01, "km2": 1.0, "acre": 0.0040468564224, "mi2": 2.589988110336}
+
+_Term = TypeVar("_Term", bound="Quantity")
 
 
 def quoted(name: str) -> str:
@@ -18,9 +21,26 @@ def quoted(name: str) -> str:
     return name if name.isidentifier() and name != "per" else "`" + name.replace("`", "``") + "`"
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def term(cls: type[_Term]) -> type[_Term]:
+    """Make a class of quantities: frozen, compared by value, and hashed only once however deep it is."""
+    cls = dataclass(frozen=True)(cls)
+    by_fields = cls.__hash__
+
+    def once(self: _Term) -> int:
+        if not hasattr(self, "_hash"):
+            object.__setattr__(self, "_hash", by_fields(self))
+        return self._hash
+
+    cls.__hash__ = once
+    return cls
+
+
 class Quantity:
     """Base of all terms. A subclass's fields that are quantities are its operands."""
+
+    __slots__ = ("_hash",)
+    _hash: int
 
     @property
     def kind(self) -> Kind:
@@ -30,19 +50,35 @@ class Quantity:
     def unit(self) -> str | None:
         return None
 
+    @property
+    def operands(self) -> list[Quantity]:
+        fields = (part for field in vars(self).values() for part in (field if isinstance(field, tuple) else [field]))
+        return [part for part in fields if isinstance(part, Quantity)]
+
     def walk(self) -> Iterator[Quantity]:
         """This term and all inside it, left to right."""
         stack: list[Quantity] = [self]
         while stack:
-            term = stack.pop()
-            yield term
-            stack += [part for part in reversed(vars(term).values()) if isinstance(part, Quantity)]
+            yield (top := stack.pop())
+            stack += reversed(top.operands)
+
+    def leaves(self) -> list[Quantity]:
+        """What the term is built from: columns, published rates, their amounts, area and constants."""
+        found: dict[Quantity, None] = {}
+        stack: list[Quantity] = [self]
+        while stack:
+            top = stack.pop()
+            if isinstance(top, Implied) or published_rate(top) or not (operands := top.operands):
+                found[top] = None
+            else:
+                stack += reversed(operands)
+        return list(found)
 
     def columns(self) -> list[Column]:
         return list(dict.fromkeys(term for term in self.walk() if isinstance(term, Column)))
 
 
-@dataclass(frozen=True)
+@term
 class Column(Quantity):
     """What one column of one data set holds."""
 
@@ -63,7 +99,7 @@ class Column(Quantity):
         return f"{quoted(self.dataset)}.{quoted(self.name)}"
 
 
-@dataclass(frozen=True)
+@term
 class Count(Column):
     """One for each region of a data set: the size that makes `average` the plain mean."""
 
@@ -73,7 +109,7 @@ class Count(Column):
         return f"count({quoted(self.dataset)})"
 
 
-@dataclass(frozen=True)
+@term
 class Area(Quantity):
     """True area, in km²."""
 
@@ -88,7 +124,7 @@ class Area(Quantity):
 AREA = Area()
 
 
-@dataclass(frozen=True)
+@term
 class Constant(Quantity):
     value: float
 
@@ -100,17 +136,18 @@ class Constant(Quantity):
         return f"{self.value:.12g}"
 
 
-@dataclass(frozen=True)
+@term
 class Implied(Quantity):
     """The amount behind a published rate: the rate times its base."""
 
-    rate: Quantity
+    rate: Column
+    base: Quantity
 
     def __str__(self) -> str:
         return f"amount({self.rate})"
 
 
-@dataclass(frozen=True)
+@term
 class Absent(Quantity):
     """The base of a rate where no data set holds it. `word` names it, if anything does."""
 
@@ -120,7 +157,7 @@ class Absent(Quantity):
         return f"absent({quoted(self.word) if self.word else ''})"
 
 
-@dataclass(frozen=True)
+@term
 class Ratio(Quantity):
     """An amount per unit of a size. A published rate is its implied amount per its base."""
 
@@ -133,28 +170,28 @@ class Ratio(Quantity):
 
     @property
     def unit(self) -> str | None:
-        if isinstance(self.amount, Implied):
-            return self.amount.rate.unit
+        if rate := published_rate(self):
+            return rate.unit
         return f"{self.amount.unit or ''}/{self.per.unit}" if self.per.unit else None
 
     def __str__(self) -> str:
         return f"{_operand(self.amount)} / {_operand(self.per)}"
 
 
-@dataclass(frozen=True)
+@term
 class Scaled(Quantity):
     factor: Quantity
-    term: Quantity
+    inner: Quantity
 
     @property
     def kind(self) -> Kind:
-        return self.term.kind
+        return self.inner.kind
 
     def __str__(self) -> str:
-        return f"{self.factor} * {_operand(self.term)}"
+        return f"{self.factor} * {_operand(self.inner)}"
 
 
-@dataclass(frozen=True)
+@term
 class Arithmetic(Quantity):
     """Two quantities combined region by region."""
 
@@ -175,7 +212,7 @@ class Arithmetic(Quantity):
         return f"{self.left if chained else _operand(self.left)} {self.sign} {_operand(self.right)}"
 
 
-@dataclass(frozen=True)
+@term
 class Parts(Quantity):
     """How much of an amount lies in the smaller regions for which another layer gives it."""
 
@@ -185,7 +222,7 @@ class Parts(Quantity):
         return f"parts({self.whole})"
 
 
-@dataclass(frozen=True)
+@term
 class Gap(Quantity):
     """The area that the known `Parts` of an amount leave over."""
 
@@ -195,7 +232,7 @@ class Gap(Quantity):
         return f"gap({self.whole})"
 
 
-@dataclass(frozen=True)
+@term
 class Weights(Quantity):
     """A size that says where amounts lie inside the regions of `within`, made by a method from what `by` names."""
 
@@ -213,19 +250,20 @@ def _operand(term: Quantity) -> str:
 
 def published_rate(term: Quantity) -> Column | None:
     """The column that holds this ratio as it stands, if one does."""
-    match term:
-        case Ratio(Implied(Column() as rate), _):
-            return rate
+    if isinstance(term, Ratio) and isinstance(term.amount, Implied) and term.amount.base == term.per:
+        return term.amount.rate
     return None
 
 
 def spoken(term: Quantity) -> str:
     """A term for people: a published rate goes by its name."""
     match term:
-        case Ratio(Implied(rate), _):
+        case Ratio(Implied(rate, base), per) if base == per:
             return str(rate)
         case Ratio(amount, per):
             return f"{_spoken_operand(amount)} per {_spoken_operand(per)}"
+        case Implied(rate, base):
+            return f"{rate} × {base}"
         case Scaled(factor, inner):
             return f"{factor} × {_spoken_operand(inner)}"
         case Arithmetic(sign, left, right):
@@ -234,4 +272,4 @@ def spoken(term: Quantity) -> str:
 
 
 def _spoken_operand(term: Quantity) -> str:
-    return f"({spoken(term)})" if isinstance(term, Arithmetic | Ratio) and not published_rate(term) else spoken(term)
+    return f"({spoken(term)})" if isinstance(term, Arithmetic | Ratio | Implied) and not published_rate(term) else spoken(term)

@@ -49,6 +49,16 @@ def write_sidecar(path: Path, labels: Iterable[Label], *, overwrite: bool) -> No
         temporary.write_text(_HEADER + "".join(lines), encoding="utf-8")
 
 
+def _carried_path(data: Path) -> Path:
+    return data.with_name(f"{data.name}.tensity")
+
+
+def carry_beside(data: Path, record: dict[str, Any]) -> None:
+    """Keep a run's record beside a result whose format has no room for it."""
+    with whole_file(_carried_path(data), overwrite=True) as temporary:
+        temporary.write_text(json.dumps(record, indent=2), encoding="utf-8")
+
+
 def embedded(labels: Iterable[Label], frame: pd.DataFrame) -> dict[str, Any]:
     """What a result carries of its columns' types. The sum tells later whether a column has since been changed."""
     entries = {label.name: {"is": as_declaration(label), "sum": _sum(frame.loc[:, label.name])} for label in labels}
@@ -80,9 +90,11 @@ class SavedLabels:
     def _embedded(self) -> dict[str, Any]:
         origin = self.layer.origin
         try:
-            held = origin.attrs["tensity"] if isinstance(origin, pd.DataFrame) else json.loads(origin.metadata["tensity"])
-            return dict(held["labels"])
-        except (KeyError, TypeError, ValueError):
+            if isinstance(origin, pd.DataFrame):
+                return dict(origin.attrs["tensity"]["labels"])
+            held = origin.metadata.get("tensity") or _carried_path(origin.path).read_text(encoding="utf-8")
+            return dict(json.loads(held)["labels"])
+        except (KeyError, OSError, TypeError, ValueError):
             return {}
 
     @cached_property

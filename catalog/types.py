@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .labels import Kind
-from .quantities import Quantity, quoted, spoken
+from .quantities import Quantity, spoken
 
 
 @dataclass(frozen=True)
@@ -14,9 +14,10 @@ class Regions:
     """The regions of one layer, or of the target."""
 
     name: str
+    is_target: bool = False
 
     def __str__(self) -> str:
-        return quoted(self.name)
+        return self.name
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Pieces:
     target: str
 
     def __str__(self) -> str:
-        return f"{quoted(self.name)} × {quoted(self.target)}"
+        return f"{self.name} × {self.target}"
 
 
 Support = Regions | Pieces

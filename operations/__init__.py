@@ -1,1 +1,28 @@
-"""What can be done: one declaration per tool, and the numerics behind them."""
+"""What can be done: one declaration for each operation, and its numerics."""
+
+from . import arithmetic, diagram, inputs
+from .assumptions import Assumption, Doubt
+from .declaration import REGISTRY, Operation, Site, Values, operation
+from .patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive
+
+__all__ = [
+    "COARSE",
+    "FINE",
+    "HERE",
+    "REGISTRY",
+    "Assumption",
+    "Doubt",
+    "Operation",
+    "Q",
+    "R",
+    "S",
+    "Site",
+    "Slot",
+    "Values",
+    "arithmetic",
+    "diagram",
+    "extensive",
+    "inputs",
+    "intensive",
+    "operation",
+]

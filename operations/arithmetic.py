@@ -1,4 +1,4 @@
-"""Arithmetic between values on one support. `planner/meaning.py` decides which expressions have a meaning."""
+"""Arithmetic between values on one support. `planner/question/meaning.py` decides which expressions have a meaning."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from .patterns import Bindings, Q, R, Slot
 from .scope import Scope
 
 _RATE = (Kind.INTENSIVE,)
+_RATE_OR_MEDIAN = (Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 
 
 def _same_unit(bound: Bindings, scope: Scope) -> list[Assumption]:
@@ -60,13 +61,13 @@ def multiply(at: Site, left: Values, right: Values) -> Values:
 
 @operation(
     "divide",
-    takes=[Slot(Q, kinds=_RATE), Slot(R, kinds=_RATE)],
+    takes=[Slot(Q, kinds=_RATE_OR_MEDIAN), Slot(R, kinds=_RATE_OR_MEDIAN)],
     gives=Slot(Arithmetic("/", Q, R)),
     formula="a / b",
     algebraic=True,
 )
 def divide(at: Site, left: Values, right: Values) -> Values:
-    """Divide one rate by another, once each is on the target."""
+    """Divide one rate or median by another, once each is on the target."""
     return at.per(left, right)
 
 

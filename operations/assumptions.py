@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ..catalog.quantities import AREA, Implied, Quantity, Weights, spoken
+from ..catalog.quantities import AREA, Constant, Implied, Quantity, Weights, spoken
 from ..catalog.refusal import listed
 from ..catalog.types import Support
 
@@ -38,12 +38,11 @@ def spread_like(amount: Quantity, size: Quantity, within: Support) -> list[Assum
     elif isinstance(size, Weights):
         by = f"by {listed(size.by)} " if size.by else ""
         claim = f"spread {by}({size.method}) within each region of {within}"
-    elif isinstance(amount, Implied):
+    elif isinstance(amount, Implied) and size == amount.base:
         return [uniform(amount.rate, within)]
     else:
         claim = f"spread in proportion to {spoken(size)} within each region of {within}"
-    rates = {term.rate: term for term in amount.walk() if isinstance(term, Implied)}
-    return [Assumption(claim, str(rates.get(column, column))) for column in amount.columns()]
+    return [Assumption(claim, spoken(leaf)) for leaf in amount.leaves() if not isinstance(leaf, Constant)]
 
 
 def uniform(value: Quantity, within: Support) -> Assumption:

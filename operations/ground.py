@@ -85,6 +85,9 @@ class Transfer:
         on_pieces = self.pieces.share * area[self.pieces.source]
         return self.whole(area, on_pieces), (on_pieces * self.within)[self.rows]
 
+    def area_on_target(self) -> np.ndarray:
+        return self.table.per_target(self.areas[1])
+
     @remembered
     def shares_of(self, other: Layer) -> tuple[PieceTable, np.ndarray, np.ndarray, np.ndarray]:
         """How another layer's regions fall: their table with the sources, and (row, piece, share) for the pieces."""
@@ -129,6 +132,11 @@ class Ground:
     def reached(self) -> np.ndarray:
         """The targets that have ground under them."""
         return np.logical_and.reduce([transfer.table.pieces_in_target > 0 for transfer in self.transfers.values()])
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether the layers and the target have no ground in common, whatever their values."""
+        return not self.reached.any() and not self.coverage.any()
 
     @cached_property
     def tainted(self) -> np.ndarray:

@@ -1,1 +1,7 @@
-"""What to do: question, search, ranking, explanation and execution."""
+"""What to do: from a question to ranked plans, and from a plan to its result."""
+
+from ..catalog.refusal import Refusal
+from .plans import Plan, ask, plan
+from .workflows.loading import load
+
+__all__ = ["Plan", "Refusal", "ask", "load", "plan"]

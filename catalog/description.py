@@ -1,0 +1,101 @@
+"""`describe`: what each column of a layer or table is, and why we think so."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .catalog import Catalog
+from .declarations import as_declaration, split_specs
+from .geometry.atlas import Atlas
+from .labels import Kind, Label
+from .layers import Layer
+from .quantities import Column
+from .refusal import Refusal, listed
+from .saved_labels import sidecar_path, write_sidecar
+from .sources import Source, Sources, open_sources
+
+
+class Attribute(dict[str, Any]):
+    """One column as `inspect --json` lists it. Its fields can also be read as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description:
+    layer: Layer
+    labels: list[Label]
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        return [Attribute(vars(label), kind=str(label.kind), evidence=list(label.evidence)) for label in self.labels]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self.layer.file.notes) if self.layer.file else []
+
+    def as_dict(self) -> dict[str, Any]:
+        crs = self.layer.crs if self.layer.has_geometry else None
+        head = {"name": self.layer.name, "rows": len(self.layer), "crs": crs and crs.name}
+        return head | {"attributes": self.attributes, "notes": self.notes}
+
+    def save(self, *, overwrite: bool = False) -> Path:
+        """Write the labels beside the data file, where users can edit them and later runs read them."""
+        if (file := self.layer.file) is None:
+            raise Refusal("no-file", "Labels are saved beside a file, and this is a frame in memory.")
+        write_sidecar(path := sidecar_path(file.path, file.name), self.labels, overwrite=overwrite)
+        return path
+
+    def rows(self) -> list[tuple[str, str, str, str]]:
+        """For each column its name, its type, how sure that is, and the evidence."""
+        return [(label.name, _type(label), _sureness(label), "; ".join(label.evidence[:2])) for label in self.labels]
+
+    def __repr__(self) -> str:
+        rows = [("column", "is", "sure", "evidence"), *self.rows()]
+        widths = [min(max(map(len, column)), 40) for column in list(zip(*rows, strict=True))[:3]]
+        table = ["  ".join([*map(str.ljust, row, widths), row[3]]).rstrip() for row in rows]
+        where = f", {self.as_dict()['crs'] or 'no usable CRS'}" if self.layer.has_geometry else ", no geometry"
+        return "\n".join([f"{self.layer.name}: {len(self.layer):,} rows{where}", *self.notes, "", *table])
+
+
+def _type(label: Label) -> str:
+    text = as_declaration(label).replace("per ? ", "per ")
+    return f"{text} (per {label.per}?)" if label.kind is Kind.INTENSIVE and label.per and not label.per_settled else text
+
+
+def _sureness(label: Label) -> str:
+    if label.confidence == 1:
+        return "given"
+    return f"{min(label.confidence, 0.99):.0%}" + ("" if label.settled else " unsettled")
+
+
+def describe(
+    source: Source,
+    beside: Sources = (),
+    *,
+    declare: Mapping[str, str] | Iterable[str] | None = None,
+    key: str | None = None,
+    decimal: str | None = None,
+    model: str | os.PathLike[str] | None = None,
+) -> Description:
+    """Label the columns of a GeoDataFrame, a table or a file.
+
+    Layers `beside` it add evidence: a table's boundaries, or a layer that it nests in and shares columns with.
+    """
+    if len(own := open_sources(source)) > 1:
+        first = own[0].file.address if own[0].file else own[0].name
+        cause = f"{source} holds {len(own)} layers: {listed(layer.name for layer in own)}."
+        raise Refusal("several-layers", cause, [f"Name one, such as: {first}"])
+    others = open_sources(beside) if not isinstance(beside, list | tuple) or beside else []
+    for other in others:
+        other.name += "_beside" * (other.name == own[0].name)
+    catalog = Catalog([*own, *others], Atlas(), key=key, decimal=decimal, model=Path(model) if model else None)
+    catalog.declare(split_specs(declare))
+    return Description(own[0], [catalog.label(Column(own[0].name, name)) for name in own[0].columns])

@@ -1,0 +1,41 @@
+"""`tensity run`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from .. import flags
+from ..asking import planned
+from ..terminal import echo, echo_json
+
+
+@click.command("run")
+@click.argument("wants", nargs=-1, required=True, metavar="WANT...|WORKFLOW")
+@flags.question
+@flags.as_json
+@flags.output("FILE", "Write the result: .gpkg, .parquet, .geojson, .fgb, .shp, .zip or .csv.")
+def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
+    """Answer a question by the best plan, or repeat a saved workflow.
+
+    \b
+      tensity run pop "share = 100 * poor / pop" --from tracts.gpkg --on wards.gpkg -o answer.gpkg
+      tensity run "kwh per homes" --from energy.gpkg --from homes.csv --from blocks.shp --on hex:1km
+      tensity run workflow.json -o answer.csv
+    """
+    if output:
+        from ...catalog.files import check_output
+
+        check_output(output, overwrite)
+    plan = planned(wants, question)
+
+    from ...planner.running.output import run_record, run_text, write
+
+    result = plan.run()
+    if output:
+        write(plan, result, output, overwrite=overwrite)
+    if as_json:
+        echo_json(run_record(result, output))
+    else:
+        echo(run_text(plan, result, output))

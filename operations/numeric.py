@@ -1,0 +1,74 @@
+"""The `Site` on which operations meet numbers: one array for each support."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
+from ..catalog.types import Pieces, Support
+from .ground import Transfer
+from .patterns import COARSE, FINE, Bindings, Var
+from .setting import Setting
+
+
+class NumericSite:
+    def __init__(self, bound: Bindings, here: Support, setting: Setting) -> None:
+        self._bound, self.here, self.setting = bound, here, setting
+
+    def __getitem__(self, variable: Var) -> Any:
+        return self._bound[variable]
+
+    def sum(self, fine: np.ndarray) -> np.ndarray:
+        table = self.setting.transfer_at(self[FINE]).table
+        return table.per_target(fine if isinstance(self[FINE], Pieces) else fine[table.source])
+
+    def copy(self, coarse: np.ndarray) -> np.ndarray:
+        transfer = self.setting.transfer_at(self[COARSE])
+        on_pieces = coarse[transfer.table.source]
+        return on_pieces if isinstance(self[FINE], Pieces) else transfer.onto_target(on_pieces)
+
+    def per(self, amount: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return np.divide(amount, size, out=np.full(len(size), np.nan), where=size != 0)
+
+    def times(self, rate: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return np.where(size == 0, 0, rate * size)
+
+    def given(self, quantity: Quantity) -> np.ndarray:
+        setting = self.setting
+        if isinstance(quantity, Constant):
+            transfer = setting.transfer_at(self.here)
+            like = self.placed(transfer, np.empty(len(transfer.layer)), np.zeros(len(transfer.table)))
+            return np.full(len(like), quantity.value)
+        if quantity == AREA:
+            transfer = setting.transfer_at(self.here)
+            return self.placed(transfer, *transfer.areas)
+        column = published_rate(quantity) or quantity
+        assert isinstance(column, Column)
+        transfer, values = setting.operands.transfer(column), setting.operands.values(column)
+        return transfer.onto_target(values[transfer.table.source]) if self.here == setting.target else values
+
+    def apportioned(self, amount: Quantity) -> np.ndarray:
+        transfer = self.setting.served_by(amount, self.here)
+        assert transfer is not None
+        within = transfer.within
+        if isinstance(amount, Parts | Gap):
+            parts = self.setting.parts(amount.whole)
+            assert parts is not None
+            own, on_pieces = parts.amounts if isinstance(amount, Parts) else parts.gap
+        else:
+            assert isinstance(amount, Column)
+            theirs = self.setting.operands.transfer(amount)
+            known = theirs.footprint.known
+            own, on_pieces = transfer.gather(theirs.layer, np.where(known, self.setting.operands.values(amount), 0))
+            if (within < 1).any():  # The ground that this size's own layer lacks has been left out already.
+                lacking = transfer.atlas.share_within(transfer.layer, transfer.target, [(theirs.layer, known)])
+                within = np.minimum(np.nan_to_num(self.per(within, lacking), nan=1), 1)
+        return self.placed(transfer, transfer.whole(own, on_pieces), (on_pieces * within)[transfer.rows])
+
+    def placed(self, transfer: Transfer, on_sources: np.ndarray, on_pieces: np.ndarray) -> np.ndarray:
+        """A size on this support, given on a transfer's sources and on its pieces that take part."""
+        if self.here == self.setting.target:
+            return transfer.table.per_target(on_pieces)
+        return on_pieces if isinstance(self.here, Pieces) else on_sources

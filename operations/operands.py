@@ -1,0 +1,94 @@
+"""The columns that one expression draws on, and the ground on which all of them are known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from ..catalog.catalog import Catalog
+from ..catalog.geometry.atlas import Atlas, remembered
+from ..catalog.labels import Kind
+from ..catalog.layers import Layer
+from ..catalog.quantities import Absent, Column, Implied, Quantity, Ratio
+from ..catalog.types import Relation
+from .ground import Footprint, Ground, Transfer
+
+CLASSES = (Kind.NOMINAL, Kind.ORDINAL)
+_NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
+
+
+class Operands:
+    """`named` are the columns in the expression itself, and `columns` adds the bases that its rates are weighted by."""
+
+    def __init__(
+        self, goal: Quantity, catalog: Catalog, atlas: Atlas, target: Layer, ground: Callable[[list[Footprint]], Ground]
+    ) -> None:
+        self.catalog, self.atlas, self.target = catalog, atlas, target
+        self.bases: dict[Column, Quantity] = {}
+        named: list[Column] = []
+        weights: list[Column] = []
+        for leaf in goal.leaves():
+            amount = leaf.amount if isinstance(leaf, Ratio) else leaf
+            if isinstance(amount, Column):
+                named.append(amount)
+            elif isinstance(amount, Implied):
+                named.append(amount.rate)
+                self.bases[amount.rate] = base = amount.base
+                if isinstance(base, Column) and (leaf is amount or self._takes_part(base, amount.rate)):
+                    weights.append(base)
+        self.named = list(dict.fromkeys(named))
+        self.columns = list(dict.fromkeys([*named, *weights]))
+        self.ground = ground([self._footprint(layer) for layer in dict.fromkeys(map(catalog.layer, self.columns))])
+
+    def transfer(self, column: Column) -> Transfer:
+        return self.ground.transfers[self.catalog.layer(column).name]
+
+    def foreign_base(self, rate: Column) -> Column | None:
+        """A rate's base, if it takes part and lies on another layer."""
+        base = self.bases[rate]
+        if isinstance(base, Column) and base in self.columns and not self._beside(base, rate):
+            return base
+        return None
+
+    @remembered
+    def values(self, column: Column) -> np.ndarray:
+        """One value for each region of the column's own layer. A rate whose base is 0 is undefined."""
+        if column.kind not in _NUMBERS:
+            return self.catalog.datasets[column.dataset].classes(column.name)
+        values = self.catalog.values(column)
+        if column.kind is Kind.EXTENSIVE:
+            return values * self.catalog.layer(column).kept
+        return np.where(self._has_no_base(column), np.nan, values)
+
+    def _beside(self, one: Column, other: Column) -> bool:
+        return self.catalog.layer(one) is self.catalog.layer(other)
+
+    def _takes_part(self, base: Column, rate: Column) -> bool:
+        """A base is needed where a target mixes sources. Elsewhere it is let in only if it makes nothing missing."""
+        if self.atlas.pieces(self.catalog.layer(rate), self.target).relation not in (Relation.SAME, Relation.COARSER):
+            return True
+        unknown = np.isnan(self.catalog.values(base)) if self._beside(base, rate) else None
+        return unknown is not None and bool(np.isnan(self.catalog.values(rate))[unknown].all())
+
+    def _has_no_base(self, rate: Column) -> np.ndarray | bool:
+        base = self.bases.get(rate)
+        return isinstance(base, Column) and self._beside(base, rate) and self.catalog.values(base) == 0
+
+    def _footprint(self, layer: Layer) -> Footprint:
+        missing, idle = np.zeros(len(layer), bool), np.zeros(len(layer), bool)
+        columns = [column for column in self.columns if self.catalog.layer(column) is layer]
+        for column in columns:
+            numeric = column.kind in _NUMBERS
+            blank = pd.isna(self.catalog.values(column) if numeric else self.values(column))
+            blank &= np.logical_not(self._has_no_base(column))
+            if column in self.bases and blank.any() and (base := self.foreign_base(column)):
+                across = self.atlas.pieces(self.catalog.layer(base), layer)
+                present = self.catalog.values(base)[across.source] != 0
+                blank &= across.per_target(present) > 0
+                only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
+                idle, blank = idle | only_slivers, blank & ~only_slivers
+            missing |= blank
+        copied = any(column.kind in CLASSES or isinstance(self.bases.get(column), Absent) for column in columns)
+        return Footprint(layer, ~missing & ~idle, missing, copied)

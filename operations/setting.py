@@ -1,0 +1,128 @@
+"""One reading of an expression on real layers: the `Scope` in which its plans are found and run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from ..catalog.geometry.atlas import remembered
+from ..catalog.geometry.pieces import ROUNDING
+from ..catalog.quantities import (
+    AREA,
+    Absent,
+    Column,
+    Constant,
+    Gap,
+    Implied,
+    Parts,
+    Quantity,
+    Weights,
+    published_rate,
+)
+from ..catalog.types import Pieces, Regions, Relation, Support
+from .ground import Transfer
+from .operands import Operands
+from .parts import KnownParts, known_parts
+
+Spread = Callable[[Column | Implied], Quantity]
+"""The size by which an amount is spread inside its own regions."""
+
+
+class Setting:
+    def __init__(self, operands: Operands, spread: Spread, others: Mapping[Column, list[Column]]) -> None:
+        """`others` lists, for an amount, the other columns that hold it."""
+        self.operands, self.ground, self.spread, self.others = operands, operands.ground, spread, others
+        self.target: Support = Regions(operands.target.name, is_target=True)
+        self.splits: list[tuple[Support, Support]] = []
+        self.merges: list[tuple[Support, Support]] = []
+        self._moving = list(dict.fromkeys(map(operands.transfer, operands.named)))
+        for transfer in self._moving:
+            own, pieces = Regions(transfer.layer.name), Pieces(transfer.layer.name, self.target.name)
+            if transfer.relation is Relation.FINER:
+                self.merges.append((own, self.target))
+            elif transfer.relation is Relation.COARSER and self._cuts_targets_alike(transfer):
+                self.splits.append((own, self.target))
+            elif transfer.relation is not Relation.SAME:
+                self.splits.append((own, pieces))
+                self.merges.append((pieces, self.target))
+
+    def _cuts_targets_alike(self, transfer: Transfer) -> bool:
+        """The target has one area, the first layer's. A layer that covers it otherwise must go by its own pieces."""
+        if transfer is self._moving[0] or transfer.footprint.copied:
+            return True
+        return np.allclose(transfer.area_on_target(), self._moving[0].area_on_target(), rtol=1e-10, atol=0)
+
+    def transfer_at(self, support: Support) -> Transfer:
+        return self._moving[0] if support == self.target else self.ground.transfers[support.name]
+
+    def fine_support(self, transfer: Transfer) -> Support | None:
+        """What a layer's regions are split into, if they are split."""
+        return next((end for start, end in self.splits if start.name == transfer.layer.name), None)
+
+    @remembered
+    def home(self, quantity: Quantity) -> Support | None:
+        column = published_rate(quantity) or quantity
+        if not isinstance(column, Column) or column not in self.operands.columns:
+            return None
+        transfer = self.operands.transfer(column)
+        return self.target if transfer.relation is Relation.SAME else Regions(transfer.layer.name)
+
+    @remembered
+    def sizes(self, amount: Quantity) -> list[Quantity]:
+        if isinstance(amount, Implied):
+            if isinstance(amount.base, Absent):
+                return []
+            if amount.base == AREA or self.operands.foreign_base(amount.rate):
+                return [amount.base]
+            return [amount.base, self.spread(amount)]
+        leaves = [leaf for leaf in amount.leaves() if not isinstance(leaf, Constant)]
+        columns = [leaf for leaf in leaves if isinstance(leaf, Column) and leaf in self.operands.columns]
+        if isinstance(amount, Parts | Gap | Weights) or len(columns) < len(leaves):
+            return []
+        ways = {(self.operands.transfer(column), self.spread(column)) for column in columns}
+        return [size for transfer, size in ways if len(ways) == 1 and transfer in self._moving]
+
+    def has_area(self, support: Support) -> bool:
+        return self.transfer_at(support).layer.crs is not None
+
+    @remembered
+    def divides(self, amount: Quantity, size: Quantity) -> bool:
+        if isinstance(size, Weights) or (isinstance(amount, Implied) and size == amount.base):
+            return True
+        if size == AREA:
+            keyed = (transfer for transfer in self._moving if transfer.pieces.measured_by != "geometry")
+            return all(transfer.layer.polygons.areas.all() for transfer in keyed)
+        if not (isinstance(amount, Column) and isinstance(size, Column) and self.home(amount) == self.home(size)):
+            return False
+        operands = self.operands
+        if operands.transfer(amount) is not operands.transfer(size) or self.spread(amount) != self.spread(size):
+            return False
+        return not np.nan_to_num(operands.values(amount))[operands.values(size) == 0].any()
+
+    def served_by(self, size: Quantity, support: Support) -> Transfer | None:
+        """The transfer onto whose regions, pieces or targets a size from another layer is brought."""
+        operands = self.operands
+        if isinstance(size, Parts | Gap):
+            transfers = [parts.transfer] if (parts := self.parts(size.whole)) else []
+        else:
+            transfers = [operands.transfer(rate) for rate in operands.bases if operands.foreign_base(rate) == size]
+        return next((each for each in transfers if support == self.target or support.name == each.layer.name), None)
+
+    def serves(self, size: Quantity, support: Support) -> bool:
+        return self.served_by(size, support) is not None
+
+    def nests(self, size: Quantity, support: Support) -> bool:
+        if isinstance(size, Parts | Gap):
+            return bool((parts := self.parts(size.whole)) and parts.is_exact)
+        transfer = self.served_by(size, support)
+        assert transfer is not None and isinstance(size, Column)
+        across, _, _, share = transfer.shares_of(self.operands.catalog.layer(size))
+        share = across.share if support == Regions(transfer.layer.name) else share
+        return bool(((share < ROUNDING) | (share > 1 - ROUNDING)).all())
+
+    @remembered
+    def parts(self, whole: Quantity) -> KnownParts | None:
+        if not isinstance(whole, Column) or not self.others.get(whole):
+            return None
+        return known_parts(whole, self.others[whole], self.operands) if whole in self.operands.named else None

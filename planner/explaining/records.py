@@ -1,0 +1,35 @@
+"""Plans as plain data, for JSON replies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ...operations.assumptions import sentences
+from ..search.routes import Route
+from ..workflows.format import saved_steps
+
+if TYPE_CHECKING:
+    from ..plans import Plan
+
+
+def plan_record(plan: Plan) -> dict[str, Any]:
+    return {
+        "chain": plan.chain,
+        "exact": plan.exact,
+        "assumptions": plan.assumptions,
+        "equivalents": plan.equivalents,
+        "answers": [{"name": name, **route_record(route)} for name, route in zip(plan.names, plan.routes, strict=True)],
+    }
+
+
+def route_record(route: Route) -> dict[str, Any]:
+    transfers = route.reading.setting.ground.transfers
+    return {
+        "want": route.reading.want.text,
+        "chain": list(route.step.chain),
+        "exact": route.step.exact,
+        "assumptions": sentences(route.step.assumed),
+        "equivalents": [list(other.step.chain) for other in route.equivalents],
+        "sources": {name: str(transfer.relation) for name, transfer in transfers.items()},
+        "steps": [step.model_dump(mode="json") for step in saved_steps(route.step)],
+    }

@@ -1,0 +1,184 @@
+"""Typed arithmetic: which expressions have a meaning, and what quantity each stands for."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import (
+    AREA,
+    Absent,
+    Arithmetic,
+    Constant,
+    Quantity,
+    Ratio,
+    Scaled,
+    published_rate,
+    spoken,
+)
+from ...catalog.refusal import Refusal
+from ...catalog.unsettled import declare_flag
+from .calls import applied
+from .references import References, area_unit
+from .syntax import Binary, Call, Name, Node
+
+_NOUNS = {
+    Kind.EXTENSIVE: "an amount",
+    Kind.INTENSIVE: "a rate",
+    Kind.ORDER_STATISTIC: "a median or other order statistic",
+    Kind.NOMINAL: "a class",
+    Kind.ORDINAL: "a rank",
+    Kind.IDENTIFIER: "a code",
+    Kind.COORDINATE: "a coordinate",
+    Kind.OTHER: "neither an amount nor a rate",
+}
+
+
+def noun(quantity: Quantity) -> str:
+    return "a plain number" if isinstance(quantity, Constant) else _NOUNS[quantity.kind]
+
+
+@dataclass(frozen=True)
+class _Product:
+    """A quantity, or None for 1, times the numbers typed beside it and those that change a unit of area.
+
+    `owed` are the scales of percentages that were multiplied by their base. Each is divided out unless the user did
+    so, which makes `pct * pop` and `pct / 100 * pop` the same count.
+    """
+
+    quantity: Quantity | None
+    numbers: tuple[float, ...] = ()
+    unit: float = 1
+    owed: tuple[float, ...] = ()
+
+    def closed(self) -> Quantity:
+        factor, numbers = self.unit * math.prod(self.numbers), list(self.numbers)
+        for scale in self.owed:
+            if paid := [number for number in numbers if math.isclose(number * scale, 1)]:
+                numbers.remove(paid[0])
+            else:
+                factor /= scale
+        if not math.isfinite(factor):
+            raise Refusal("bad-question", "The numbers in the question are too large.")
+        if self.quantity is None:
+            return Constant(factor)
+        return self.quantity if math.isclose(factor, 1, rel_tol=1e-14) else Scaled(Constant(factor), self.quantity)
+
+
+class Meaning:
+    def __init__(self, references: References) -> None:
+        self.references, self.catalog = references, references.catalog
+
+    def of(self, node: Node) -> Quantity:
+        return self._product(node).closed()
+
+    def _product(self, node: Node) -> _Product:
+        match node:
+            case float():
+                return _Product(None, (node,))
+            case Name():
+                km2 = area_unit(node, self.catalog)
+                return _Product(AREA, unit=1 / km2) if km2 else _Product(self.references.quantity(node.text))
+            case Call():
+                return _opened(applied(node, self.of))
+            case Binary("+" | "-" as sign, left, right):
+                return _opened(self._sum(sign, self._product(left).closed(), self.of(right)))
+            case Binary("*", left, right):
+                return self._times(self._product(left), self._product(right))
+            case Binary(_, left, right):
+                return self._over(self._product(left), self._product(right))
+        raise Refusal("bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."])
+
+    def _sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
+        if isinstance(left, Constant) and isinstance(right, Constant):
+            return Constant(left.value + right.value if sign == "+" else left.value - right.value)
+        verb = "added" if sign == "+" else "subtracted"
+        if left.kind is not right.kind or left.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE):
+            fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
+            raise _meaningless(left, right, f"they cannot be {verb}", fixes)
+        if len({unit.casefold() for unit in (left.unit, right.unit) if unit}) > 1:
+            cause = f"{spoken(left)} is in {left.unit} and {spoken(right)} in {right.unit}, so they cannot be {verb}."
+            raise Refusal("mixed-units", cause, ["If they measure one thing, convert one: a + b / 1000"])
+        scales = [self.references.labels[rate].scale for side in (left, right) if (rate := published_rate(side))]
+        if len(set(scales) - {None}) > 1:
+            cause = f"{spoken(left)} is per {scales[0]:g} and {spoken(right)} per {scales[1]:g}: they cannot be {verb}."
+            raise Refusal("mixed-units", cause, ["Convert one, as in: pct - 100 * share"])
+        return Arithmetic(sign, left, right)
+
+    def _times(self, left: _Product, right: _Product) -> _Product:
+        both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)
+        if left.quantity is None or right.quantity is None:
+            return replace(both, quantity=_scalable(left.quantity or right.quantity))
+        if left.quantity.kind is right.quantity.kind is Kind.INTENSIVE:
+            return replace(both, quantity=Arithmetic("*", left.quantity, right.quantity))
+        if left.quantity.kind is Kind.EXTENSIVE:
+            left, right = right, left
+        rate, size = left.quantity, right.quantity
+        assert rate is not None and size is not None
+        if not isinstance(rate, Ratio) or size.kind is not Kind.EXTENSIVE:
+            fixes = ["An amount is multiplied by a number, or by one rate whose base it is."]
+            raise _meaningless(rate, size, "their product has no meaning on other regions", fixes)
+        self._check_base(rate, size)
+        if not (column := published_rate(rate)):
+            return replace(both, quantity=rate.amount, unit=1 if size == AREA else both.unit)
+        if (scale := self.references.labels[column].scale) is None:
+            flag = declare_flag(self.catalog.short(column), f"intensive per 100 {self._short(size)}")
+            cause = f"It is not known whether {column} is a fraction, a percentage or on some other scale."
+            raise Refusal("unknown-scale", cause, [f"For a percentage: {flag}", "For a fraction, leave out the 100."])
+        return _Product(rate.amount, both.numbers, owed=(*both.owed, scale))
+
+    def _check_base(self, rate: Ratio, size: Quantity) -> None:
+        same = [same for column in size.columns()[:1] if column == size for same in self.catalog.same_as(column)]
+        if rate.per == size or rate.per in same:
+            return
+        base = f"its base is {spoken(rate.per)}"
+        if isinstance(rate.per, Absent):
+            base = f"its base is {rate.per.word or 'not known'}"
+        cause = f"{spoken(rate)} cannot be multiplied by {spoken(size)}: {base}."
+        fixes = []
+        if column := published_rate(rate):
+            flag = declare_flag(self.catalog.short(column), f"intensive per {self._short(size)}")
+            fixes.append(f"If that is its base: {flag} (for a percentage, `per 100 {self._short(size)}`)")
+        raise Refusal("wrong-base", cause, fixes or [f"Multiply it by {spoken(rate.per)}."])
+
+    def _short(self, size: Quantity) -> str:
+        return next((self.catalog.short(column) for column in size.columns() if column == size), str(size))
+
+    def _over(self, left: _Product, right: _Product) -> _Product:
+        divisor = right.closed()
+        factor = _opened(divisor).numbers
+        if 0 in factor:
+            raise Refusal("bad-question", "The question divides by 0.")
+        if right.quantity is None:
+            numbers = (*left.numbers, *(1 / number for number in right.numbers))
+            return replace(left, quantity=_scalable(left.quantity), numbers=numbers)
+        top, bottom = left.quantity or Constant(1), right.quantity
+        if top.kind is bottom.kind is Kind.EXTENSIVE:
+            quotient = Ratio(top, bottom)
+        elif {top.kind, bottom.kind} <= {Kind.INTENSIVE, Kind.ORDER_STATISTIC}:
+            quotient = Arithmetic("/", top, bottom)
+        else:
+            fixes = ["Divide an amount by an amount or by area, or a rate by a rate."]
+            raise _meaningless(top, bottom, "their quotient has no meaning on other regions", fixes)
+        return replace(left, quantity=quotient, unit=left.unit / math.prod(factor))
+
+
+def _opened(quantity: Quantity) -> _Product:
+    match quantity:
+        case Constant(value):
+            return _Product(None, (value,))
+        case Scaled(Constant(value), inner):
+            return _Product(inner, (value,))
+    return _Product(quantity)
+
+
+def _scalable(quantity: Quantity | None) -> Quantity | None:
+    if quantity is None or quantity.kind in (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC):
+        return quantity
+    fixes = ["If it is a count or a rate, say so: --declare NAME=extensive, or 'NAME=intensive per BASE'"]
+    raise Refusal("meaningless", f"{spoken(quantity)} is {noun(quantity)}, so it takes no arithmetic.", fixes)
+
+
+def _meaningless(left: Quantity, right: Quantity, why: str, fixes: list[str]) -> Refusal:
+    return Refusal("meaningless", f"{spoken(left)} is {noun(left)} and {spoken(right)} is {noun(right)}: {why}.", fixes)

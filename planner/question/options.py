@@ -1,0 +1,64 @@
+"""The options of a question. Keywords in Python and flags on the command line have the same names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from ...catalog.declarations import split_specs
+from ...catalog.refusal import Refusal, suggestion
+
+
+def _texts(given: Any) -> Any:
+    """One value or several, as a list of texts. A mapping becomes `KEY=VALUE`."""
+    if isinstance(given, Mapping):
+        return [f"{key}={value}" for key, value in given.items()]
+    return [str(each) for each in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
+
+
+def _path(given: Any) -> Any:
+    return os.fspath(given) if isinstance(given, os.PathLike) else given
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+    declare: Annotated[dict[str, str], BeforeValidator(split_specs)] = {}
+    """What columns are, such as {"pop": "extensive", "pct": "intensive per 100 pop"}."""
+    same_extent: bool = False
+    """Sources and target cover the same ground, so totals are conserved."""
+    missing: Literal["keep", "skip"] = "keep"
+    """With `skip`, a target that draws on a missing value gets the answer of its known parts."""
+    overlap: Literal["add", "first"] | None = None
+    """What source regions that lie on top of each other mean."""
+    crs: Texts = ()
+    """The CRS of layers that have none, or LAYER=CRS for one layer."""
+    method: str | None = None
+    """How amounts are spread inside a source region."""
+    use: Texts = ()
+    """Operations that the chain must have."""
+    avoid: Texts = ()
+    """Operations that the plan must not have."""
+    key: str | None = None
+    """The column that joins a table to its boundaries, or TABLE_COLUMN=LAYER_COLUMN."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of numbers stored as text."""
+    model: Annotated[str | None, BeforeValidator(_path)] = None
+    """A labelling model written by `tensity train`."""
+
+
+def read_options(given: Mapping[str, Any]) -> Options:
+    try:
+        return Options(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        if first["type"] == "extra_forbidden":
+            raise Refusal("bad-option", f"There is no option {name}.", [suggestion(name, Options.model_fields)]) from None
+        raise Refusal("bad-option", f"The option {name} cannot be {first['input']!r}. {first['msg']}.") from None

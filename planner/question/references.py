@@ -1,0 +1,71 @@
+"""From a name in a question to the typed quantity that it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...catalog.catalog import Catalog
+from ...catalog.labels import Kind, Label
+from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Implied, Quantity, Ratio, quoted
+from ...catalog.refusal import Refusal
+from ...catalog.unsettled import Unsettled
+from .syntax import Name
+
+_KM2_IN = {**KM2_PER, "area": 1.0, "sqkm": 1.0, "hectare": KM2_PER["ha"]}
+
+
+def area_unit(name: Name, catalog: Catalog) -> float | None:
+    """The km² in one unit of area, if that is what the name means."""
+    unit = _KM2_IN.get(name.text.lower().replace("²", "2"))
+    return unit if unit and (name.after_per or not catalog.matches(name.text)) else None
+
+
+class References:
+    """Where several layers hold one quantity, the first of the `preferred` data sets is read."""
+
+    def __init__(self, catalog: Catalog, preferred: Sequence[str] = ()) -> None:
+        self.catalog, self._preferred = catalog, list(preferred)
+        self.others: dict[Column, list[Column]] = {}
+        """For each column read, the other columns that hold its quantity."""
+        self.labels: dict[Column, Label] = {}
+        """The labels that were acted on."""
+
+    def quantity(self, reference: str) -> Quantity:
+        column = self._choose(self.catalog.holders(reference))
+        label = self.catalog.label(column)
+        if not label.settled:
+            raise Unsettled(self.catalog.short(column), label)
+        column = self._typed(column, label)
+        if label.kind is not Kind.INTENSIVE:
+            return column
+        base = self._base(column, label)
+        return Ratio(Implied(column, base), base)
+
+    def _choose(self, holders: list[Column]) -> Column:
+        order = [*self._preferred, *(holder.dataset for holder in holders)]
+        chosen = min(holders, key=lambda holder: order.index(holder.dataset))
+        self.others[chosen] = [holder for holder in holders if holder != chosen]
+        return chosen
+
+    def _typed(self, column: Column, label: Label) -> Column:
+        self.labels[column] = label
+        return replace(column, stated_kind=label.kind, stated_unit=label.unit)
+
+    def _base(self, rate: Column, label: Label) -> Quantity:
+        """The rate's own layer is looked in first. To be named as a base is to be an amount."""
+        catalog = self.catalog
+        if label.per is None or not label.per_settled:
+            return Absent(None)
+        if label.per == "area":
+            return AREA
+        reference = label.per if catalog.matches(label.per) else quoted(label.per)
+        if not (found := catalog.matches(reference)):
+            return Absent(label.per)
+        own = [column for column in found if column.dataset == rate.dataset]
+        base = own[0] if own else self._choose(catalog.holders(reference))
+        stated = catalog.datasets[base.dataset].stated(base.name) or Label(base.name, Kind.EXTENSIVE)
+        if stated.kind is not Kind.EXTENSIVE or base == rate:
+            cause = f"The base of {rate} must be an amount, and {base} is {stated.kind}."
+            raise Refusal("base-not-extensive", cause, [f"--declare '{catalog.short(rate)}=intensive per AMOUNT'"])
+        return self._typed(base, self.labels.get(base, stated))

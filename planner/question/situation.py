@@ -1,0 +1,113 @@
+"""A question once its files are open: the catalog, the target, and what has been measured between them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...catalog.catalog import Catalog
+from ...catalog.declarations import unquoted
+from ...catalog.geometry.atlas import Atlas
+from ...catalog.layers import Layer
+from ...catalog.refusal import Refusal, listed, suggestion
+from ...catalog.sources import Sources, open_sources
+from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
+from ...catalog.types import Relation
+from ...operations.ground import Footprint, Ground
+from .options import Options
+from .references import area_unit
+from .syntax import Name, Want, names_in, parse
+
+MOST_WANTS = 5000
+
+
+class Situation:
+    def __init__(
+        self,
+        wants: str | Sequence[str],
+        sources: Sources,
+        on: Target,
+        options: Options,
+        pinned: Mapping[str, str] | None = None,
+    ) -> None:
+        self.on, self.options = on, options
+        self.layers = open_sources(sources)
+        self.atlas = Atlas(options.overlap)
+        model = Path(options.model) if options.model else None
+        self.catalog = Catalog(self.layers, self.atlas, key=options.key, decimal=options.decimal, model=model)
+        self.wants = self._parse([wants] if isinstance(wants, str) else wants)
+        self.given = given_layer(on, self.catalog)
+        """The layer that the target is, or is drawn around."""
+        if self.given and self.given not in self.catalog.boundaries:
+            self.catalog.boundaries.append(self.given)
+        self._assume_crs()
+        self.catalog.pin(pinned or {})
+        self.catalog.declare(options.declare)
+        self.target = self._target(self._layers_asked_of())
+        self._grounds: dict[object, Ground] = {}
+
+    def name_of(self, want: Want) -> str:
+        """The result's column: as named, or else the column's own name or the question as typed."""
+        if want.name is None and isinstance(want.expression, Name):
+            found = self.catalog.matches(want.expression.text)
+            return found[0].name if found else unquoted(want.text)
+        return want.name or want.text
+
+    def ground(self, footprints: list[Footprint]) -> Ground:
+        """Expressions with the same layers and the same gaps share their ground."""
+        key = tuple((each.layer, each.known.tobytes(), each.missing.tobytes(), each.copied) for each in footprints)
+        if key not in self._grounds:
+            for footprint in footprints:
+                _require_regions(footprint.layer, self.target)
+            self._grounds[key] = Ground(self.atlas, self.target, footprints, same_extent=self.options.same_extent)
+        return self._grounds[key]
+
+    def _parse(self, texts: Sequence[str]) -> list[Want]:
+        if not isinstance(texts, list | tuple) or not texts or not all(isinstance(text, str) for text in texts):
+            raise Refusal("bad-question", "A question is a text or a list of texts, such as ['pop', 'pop per km2'].")
+        if len(texts) > MOST_WANTS:
+            raise Refusal("too-large", f"One run answers up to {MOST_WANTS:,} questions, not {len(texts):,}.")
+        return [parse(text, lambda name: bool(self.catalog.matches(name))) for text in dict.fromkeys(texts)]
+
+    def _assume_crs(self) -> None:
+        layers = {layer.name: layer for layer in [*self.layers, *filter(None, [self.given])]}
+        layers |= {"target": self.given} if self.given and "target" not in layers else {}
+        for spec in sorted(self.options.crs, key=lambda spec: "=" not in spec):
+            name, named, crs = spec.partition("=")
+            if not named or name.startswith("+") or "[" in name:
+                for layer in layers.values():
+                    layer.assume_crs(spec, override=False)
+            elif name in layers:
+                layers[name].assume_crs(crs, override=True)
+            else:
+                raise Refusal("bad-crs", f"--crs names a layer {name}, and there is none.", [suggestion(name, layers)])
+
+    def _layers_asked_of(self) -> list[Layer]:
+        catalog = self.catalog
+        names = [name for want in self.wants for name in names_in(want.expression) if not area_unit(name, catalog)]
+        known = list(dict.fromkeys(name.text for name in names if catalog.matches(name.text)))
+        if not known and names:
+            catalog.find(names[0].text)
+        if not known:
+            raise Refusal("bad-question", "The question names no column.", ["Write, for example: 'pop per km2'"])
+        catalog.load(known)
+        return list(dict.fromkeys(catalog.layer(catalog.holders(reference)[0]) for reference in known))
+
+    def _target(self, layers: list[Layer]) -> Layer:
+        if isinstance(self.on, str) and is_derived(self.on):
+            return derive(self.on, self.given, self.catalog, layers)
+        if self.given is not None:
+            return self.given
+        if any(self.atlas.pieces(other, layers[0]).relation is not Relation.SAME for other in layers[1:]):
+            cause = f"The question draws on {listed(layer.name for layer in layers)}, whose regions differ."
+            raise Refusal("no-target", cause, [f"Say where the answer is wanted: --on takes {FORMS}"])
+        return layers[0]
+
+
+def _require_regions(source: Layer, target: Layer) -> None:
+    for layer in () if source is target else (source, target):
+        if not len(layer):
+            raise Refusal("empty-layer", f"{layer.name} has no rows.")
+        if not layer.is_regions:
+            fixes = ["For the ground around them: --on buffer:FILE:500m"] if layer is target else []
+            raise Refusal("not-regions", f"{layer.name} holds points or lines, and this needs polygons.", fixes)

@@ -1,0 +1,102 @@
+"""The account of a run: where every amount went, and what was found in the data on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import Column, Count
+from ...catalog.refusal import listed
+from ...catalog.types import Type
+from ...operations.operands import Operands
+from .execution import Outcome
+
+
+@dataclass(frozen=True)
+class Amount:
+    """`total` is the sum of the next six. Ground under several targets counts once."""
+
+    column: str
+    total: float
+    allocated: float
+    outside: float
+    """In no target."""
+    missing: float
+    """In a target that is missing, or on ground where another operand is not known."""
+    no_area: float
+    unmatched: float
+    """In rows of a table that match no region."""
+    overlapped: float
+    """On ground that an earlier row holds, under `--overlap first`."""
+    missing_values: int
+    wants: list[str] = field(default_factory=list, compare=False)
+
+
+def amounts(outcomes: dict[str, Outcome]) -> list[Amount]:
+    """One line for each amount, or several if answers use it on different ground."""
+    lines: dict[Amount, Amount] = {}
+    for name, outcome in outcomes.items():
+        for column in outcome.route.reading.setting.operands.columns:
+            if column.kind is Kind.EXTENSIVE and not isinstance(column, Count):
+                line = _amount(column, outcome)
+                lines.setdefault(line, line).wants.append(name)
+    return list(lines)
+
+
+def _amount(column: Column, outcome: Outcome) -> Amount:
+    setting = outcome.route.reading.setting
+    operands, dataset = setting.operands, setting.operands.catalog.datasets[column.dataset]
+    transfer = operands.transfer(column)
+    pieces, table = transfer.pieces, transfer.table
+    given, values = operands.catalog.values(column), np.nan_to_num(operands.values(column))
+    total = np.nansum(dataset.numbers(column.name).values)
+
+    inside = values * (transfer.reach > 0 if transfer.same_extent else transfer.reach)
+    per_share = np.divide(inside, summed := pieces.per_source(pieces.share), out=np.zeros(len(values)), where=summed > 0)
+    by_area = per_share[table.source] * table.share
+    moved = by_area
+    if (fine := setting.fine_support(transfer)) and (made := outcome.made.get(Type(column, fine))) is not None:
+        moved = (made[table.target] if fine == setting.target else made) * transfer.once[table.source]
+    allocated = moved[outcome.answered[table.target]].sum()
+    missing = moved.sum() - allocated + inside.sum() - by_area.sum()
+    no_area = values[_without_area(column, operands)].sum()
+    outside = values.sum() - allocated - missing - no_area
+    figures = total, allocated, outside, missing, no_area, total - np.nansum(given), np.nansum(given) - values.sum()
+    noise = 1e-9 * np.abs(values).sum()
+    rounded = (float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for figure in figures)
+    return Amount(str(column), *rounded, int(np.isnan(given).sum()))  # pyright: ignore[reportArgumentType]
+
+
+def _without_area(column: Column, operands: Operands) -> np.ndarray:
+    """The rows that reach no target for want of a polygon."""
+    transfer = operands.transfer(column)
+    if not (unplaced := transfer.reach == 0).any():
+        return unplaced
+    return unplaced & (transfer.layer.polygons.areas == 0) & (transfer.layer.kept > 0)
+
+
+def notes(outcomes: Iterable[Outcome]) -> list[str]:
+    return list(dict.fromkeys(note for outcome in outcomes for note in _notes(outcome.route.reading.setting.operands)))
+
+
+def _notes(operands: Operands) -> Iterator[str]:
+    for layer in (*(transfer.layer for transfer in operands.ground.transfers.values()), operands.target):
+        yield from layer.file.notes if layer.file else ()
+        if len(layer.repaired):
+            yield f"Invalid polygons of {layer.name} were repaired: {layer.name_rows(layer.repaired)}."
+    for column in operands.columns:
+        dataset = operands.catalog.datasets[column.dataset]
+        yield from dataset.rows.file.notes if dataset.rows.file else ()
+        if join := dataset.join:
+            yield f"{dataset.name} is joined to {dataset.layer.name} by {join.table_key} = {join.layer_key}."
+            yield from join.notes
+        if isinstance(column, Count) or (values := operands.values(column)).dtype == object:
+            continue
+        if decoded := dataset.numbers(column.name).decoded:
+            yield f"{column}: read as missing: {listed(f'{code} ({count:,}×)' for code, count in decoded.items())}."
+        if len(rows := np.flatnonzero(_without_area(column, operands) & (np.nan_to_num(values) != 0))):
+            held = f", holding {values[rows].sum():,.6g}" if column.kind is Kind.EXTENSIVE else ""
+            yield f"{column} has a value but no area in {dataset.layer.name_rows(rows)}{held}."

@@ -1,0 +1,92 @@
+"""A result on its way out: to a file, as text, or as plain data."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import geopandas as gpd
+import pandas as pd
+
+from ...catalog.files import write_result
+from ...catalog.refusal import Refusal
+from ...catalog.saved_labels import carry_beside
+from ..search.steps import arrows
+
+if TYPE_CHECKING:
+    from ..plans import Plan
+
+_ROWS = 10
+_COLUMNS = 8
+_FIGURES = {
+    "total": "in",
+    "allocated": "allocated",
+    "outside": "outside",
+    "missing": "missing",
+    "no_area": "no area",
+    "unmatched": "unmatched",
+    "overlapped": "overlapped",
+    "missing_values": "blank rows",
+}
+
+
+def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:
+    """The record of the run goes into the file or, where its format has no room, the types go beside it."""
+    path, situation = Path(path), plan.situation
+    for layer in [*situation.layers, *filter(None, [situation.given])]:
+        if layer.file and path.exists() and path.samefile(layer.file.path):
+            raise Refusal("overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."])
+    record = result.attrs["tensity"]
+    if not write_result(result, path, overwrite=overwrite, metadata=json.dumps(record)):
+        carry_beside(path, record)
+
+
+def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
+    """The record of a run, with the rows themselves unless they were written to a file."""
+    record = {"rows": len(result), "output": written} | result.attrs["tensity"]
+    if written is None:
+        record["table"] = json.loads(_table(result).to_json(orient="records", double_precision=15, default_handler=str) or "")
+    return record
+
+
+def run_text(plan: Plan, result: gpd.GeoDataFrame, written: str | None) -> str:
+    record = result.attrs["tensity"]
+    blocks = [_preview(plan, result), "\n".join(_answer(name, answer) for name, answer in record["answers"].items())]
+    blocks += [account_table(record["account"]).to_string(index=False)] if record["account"] else []
+    blocks += ["\n".join(record["notes"]), f"Wrote {len(result):,} rows to {written}" if written else ""]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def account_table(lines: list[dict[str, Any]]) -> pd.DataFrame:
+    """The account as texts. Its rarer columns are shown only where they hold something."""
+    shown = [key for at, key in enumerate(_FIGURES) if at < 4 or any(line[key] for line in lines)]
+    names = [line["column"] for line in lines]
+    heads = [name + (f" (for {line['wants'][0]})" if names.count(name) > 1 else "") for name, line in zip(names, lines, strict=True)]
+    return pd.DataFrame({"amount": heads} | {_FIGURES[key]: [number(line[key]) for line in lines] for key in shown})
+
+
+def _table(result: gpd.GeoDataFrame) -> pd.DataFrame:
+    return pd.DataFrame(result.select_dtypes(exclude="geometry"))
+
+
+def _preview(plan: Plan, result: gpd.GeoDataFrame) -> str:
+    added = [column for name in plan.names for column in result.columns if column == name or str(column).startswith(f"{name}_")]
+    added = [column for column in dict.fromkeys(added) if column in plan.names or column not in plan.situation.target.columns]
+    key = plan.situation.target.naming_column or next(iter(plan.situation.target.columns), None)
+    shown = list(dict.fromkeys([*filter(None, [key]), *added[:_COLUMNS], "coverage"]))
+    head = _table(result.head(_ROWS)).loc[:, [column for column in shown if column in result.columns]]
+    text = head.to_string(index=False, na_rep="missing", float_format=number, formatters={key: str})
+    return text + (f"\n… and {len(result) - _ROWS:,} more rows" if len(result) > _ROWS else "")
+
+
+def _answer(name: str, answer: dict[str, Any]) -> str:
+    lines = [f"{name}: {arrows(answer['chain'])} ({'exact' if answer['exact'] else 'estimate'})"]
+    lines += [f"  assumes {sentence}" for sentence in answer["assumptions"]]
+    lines += [f"  missing in {answer['missing_targets']:,} of the rows"] if answer["missing_targets"] else []
+    return "\n".join(lines)

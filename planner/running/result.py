@@ -1,0 +1,107 @@
+"""The result: the target's own rows with the answers added, and a record of the run in `attrs["tensity"]`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from ...catalog.labels import Kind, Label
+from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, published_rate
+from ...catalog.refusal import Refusal
+from ...catalog.saved_labels import embedded
+from ...catalog.targets.cells import Tiling
+from ...operations.assumptions import sentences
+from ..question.situation import Situation
+from ..search.routes import Route
+from . import account
+from .execution import Outcome, execute
+
+COVERAGE = "coverage"
+
+
+def check_names(routes: list[Route], situation: Situation) -> None:
+    """Refuse answers that would take each other's column, or one that the target has."""
+    target, taken = situation.target, {COVERAGE}
+    own = set(target.columns) - {COVERAGE}
+    for route in routes:
+        want, setting = route.reading.want, route.reading.setting
+        name = situation.name_of(want)
+        expression = want.text.partition("=")[2].strip() if want.name else want.text
+        rename = [f"Give the answer another name: 'new_name = {expression}'"]
+        at_home = all(setting.operands.transfer(column).layer is target for column in setting.operands.named)
+        for column in [name, f"{name}_known"] if situation.options.missing == "skip" else [name]:
+            if column in taken or column == target.geometry_name:
+                raise Refusal("name-clash", f"The result would have two columns named {column}.", rename)
+            if column in own and not (at_home or situation.on is None):
+                raise Refusal("name-clash", f"The target, {target.name}, already has a column {column}.", rename)
+            taken.add(column)
+
+
+def run(routes: list[Route], situation: Situation) -> gpd.GeoDataFrame:
+    skip = situation.options.missing == "skip"
+    outcomes = {situation.name_of(route.reading.want): execute(route, skip_missing=skip) for route in routes}
+    grounds = {name: outcome.route.reading.setting.ground for name, outcome in outcomes.items()}
+    columns = {name: outcome.values for name, outcome in outcomes.items()}
+    if skip:
+        columns |= {f"{name}_known": ground.known_share for name, ground in grounds.items()}
+    coverages = [ground.coverage for ground in dict.fromkeys(grounds.values())]
+    columns[COVERAGE] = np.minimum.reduce(coverages)
+
+    frame = situation.target.frame()
+    result = _with_columns(frame, columns)
+    if isinstance(situation.target, Tiling):
+        result = gpd.GeoDataFrame(result.loc[np.maximum.reduce(coverages) > 0].reset_index(drop=True))
+    result.attrs = {**frame.attrs, "tensity": _record(outcomes, result, frame.attrs.get("tensity"))}
+    return result
+
+
+def _with_columns(frame: gpd.GeoDataFrame, columns: dict[str, np.ndarray]) -> gpd.GeoDataFrame:
+    """A replaced column keeps its place, except `coverage`, which comes last."""
+    added = pd.DataFrame(columns, index=frame.index).infer_objects()
+    frame = gpd.GeoDataFrame(frame.drop(columns=COVERAGE, errors="ignore"))
+    for name in (replaced := [name for name in columns if name in frame.columns]):
+        frame[name] = added[name].array
+    joined = pd.concat([frame, added.drop(columns=replaced)], axis=1)
+    assert isinstance(joined, gpd.GeoDataFrame)
+    return joined
+
+
+def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any) -> dict[str, Any]:
+    """Plain data only, so that it survives being written to a file."""
+    names = {outcome.route.reading.goal.quantity: name for name, outcome in outcomes.items()}
+    labels = [label_of(name, outcome.route, names) for name, outcome in outcomes.items()]
+    record = embedded([*labels, Label(COVERAGE, Kind.INTENSIVE, "area", 1, per_settled=True)], result)
+    if isinstance(earlier, dict) and isinstance(earlier.get("labels"), dict):
+        record["labels"] = earlier["labels"] | record["labels"]
+    answers = {
+        name: {
+            "question": outcome.route.reading.want.text,
+            "chain": list(outcome.route.step.chain),
+            "exact": outcome.route.step.exact,
+            "assumptions": sentences(outcome.route.step.assumed),
+            "missing_targets": int(pd.isna(result[name].to_numpy()).sum()),
+        }
+        for name, outcome in outcomes.items()
+    }
+    lines = [asdict(line) for line in account.amounts(outcomes)]
+    return record | {"answers": answers, "account": lines, "notes": account.notes(outcomes.values())}
+
+
+def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
+    """The type of an answer. A rate's base goes by the name that it has in the result, if it was asked for too."""
+    whole = route.reading.goal.quantity
+    quantity, scale = whole, 1.0
+    if isinstance(whole, Scaled) and isinstance(whole.factor, Constant):
+        quantity, scale = whole.inner, whole.factor.value
+    if not isinstance(quantity, Ratio) or scale <= 0:
+        return Label(name, whole.kind, unit=whole.unit)
+    base, rate = quantity.per, published_rate(quantity)
+    per = "area" if base == AREA else base.word if isinstance(base, Absent) else names.get(base)
+    if per is None and isinstance(base, Column) and not isinstance(base, Count) and base.name not in names.values():
+        per = base.name
+    own_scale = route.reading.labels[rate].scale if rate else 1
+    return Label(name, Kind.INTENSIVE, per, own_scale and own_scale * scale, whole.unit, per_settled=per is not None)

@@ -1,0 +1,1 @@
+"""Finding, grouping and ranking the chains that give a goal."""

@@ -1,0 +1,60 @@
+"""A step: one operation with its inputs. A plan is the DAG under its last step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ...catalog.types import Type
+from ...operations.assumptions import Assumption
+from ...operations.declaration import Operation
+from ...operations.forms import Form, normal_form
+from ...operations.patterns import Bindings
+from ...operations.scope import Scope
+
+Chain = tuple[str, ...]
+
+
+class Step:
+    """Immutable. All that the search ranks by is worked out once, here."""
+
+    __slots__ = ("assumed", "assumes", "bound", "chain", "chain_cost", "cost", "form", "inputs", "operation", "type")
+
+    def __init__(self, operation: Operation, bound: Bindings, inputs: tuple[Step, ...], type: Type, scope: Scope) -> None:
+        self.operation, self.bound, self.inputs, self.type = operation, bound, inputs, type
+        self.form: Form = normal_form(operation, bound, tuple(step.form for step in inputs), scope)
+        self.assumes = frozenset(operation.assumes(bound, scope) if operation.assumes else ())
+        self.assumed: frozenset[Assumption] = self.assumes.union(*(step.assumed for step in inputs))
+        """What this step and all before it assume."""
+        self.chain: Chain = (inputs[0].chain if inputs else ()) + ((operation.name,) if operation.listed else ())
+        """The operations on the path of the first input, which is the asked attribute's own."""
+        self.chain_cost: int = operation.cost + (inputs[0].chain_cost if inputs else 0)
+        self.cost: int = operation.cost + sum(step.cost for step in inputs)
+
+    @property
+    def doubt(self) -> int:
+        return sum(assumption.doubt for assumption in self.assumed)
+
+    @property
+    def exact(self) -> bool:
+        return not self.doubt
+
+    def with_inputs(self, inputs: Iterable[Step], scope: Scope) -> Step:
+        return Step(self.operation, self.bound, tuple(inputs), self.type, scope)
+
+    def walk(self) -> list[Step]:
+        """Every step once, each after its inputs."""
+        done: dict[Step, None] = {}
+        stack: list[Step] = [self]
+        while stack:
+            if waiting := [step for step in stack[-1].inputs if step not in done]:
+                stack += reversed(waiting)
+            else:
+                done[stack.pop()] = None
+        return list(done)
+
+    def __repr__(self) -> str:
+        return f"<Step {self.operation.name}: {self.type}>"
+
+
+def arrows(chain: Chain) -> str:
+    return " → ".join(chain) or "read as it stands"
