@@ -1,17 +1,19 @@
 """The overlap kernel, with its validity checks, beside tobler and SedonaDB.
 
 python benchmarks/kernel.py [JOB ...]    # ratios to each peer at its best setting; the answers must agree
+python benchmarks/kernel.py three        # three layers at once, against the same by GEOS
 python benchmarks/kernel.py scale        # a million sources to 100,000 targets, against a tenth of that
 """
 
 import resource
 import sys
 import time
+from unittest.mock import patch
 
 import numpy as np
-from peers import JOBS, PEERS, job, tiling
+from peers import JOBS, PEERS, grid, job, tiling
 
-from tensity.catalog.overlap import Polygons, shared_areas
+from tensity.catalog.overlap import Polygons, effort, shared_areas, shared_by_three
 
 
 def with_kernel(sources, targets):
@@ -38,11 +40,27 @@ def compare(name):
     for peer, settings in PEERS.items():
         seconds = {}
         for setting, way in settings.items():
-            way(layers[0][:1], layers[1][:50])  # imports, and starts any workers
-            seconds[setting], theirs = timed(way, layers, runs=1)
+            try:
+                way(layers[0][:1], layers[1][:50])  # imports, and starts any workers
+                seconds[setting], theirs = timed(way, layers, runs=1)
+            except Exception as error:  # SedonaDB's ST_Within rejects some valid polygons
+                print(f"  {peer} fails with {setting}: {error}")
+                continue
             np.testing.assert_allclose(theirs, answer, rtol=1e-5, atol=1e-5)  # tobler's areas are float32
         best = min(seconds, key=seconds.get)
         print(f"  {seconds[best] / ours:5.1f}× {peer} ({seconds[best]:.2f} s, {best})")
+
+
+def three():
+    lsoas, wards = job("lsoas-wards")
+    a, b, c = (Polygons(layer.geometry.to_numpy()) for layer in (lsoas, wards, grid(lsoas, 5000)))
+    ab, ac = shared_areas(a, b), shared_areas(a, c)
+    ours, table = timed(lambda: shared_by_three(a, b, c, ab, ac), [], runs=3)
+    with patch.object(effort, "IF_RUNNING", np.inf):
+        theirs, expected = timed(lambda: shared_by_three(a, b, c, ab, ac), [], runs=1)
+    np.testing.assert_array_equal(table[:3], expected[:3])
+    error = np.max(abs(table[3] - expected[3]) / a.areas[table[0]])
+    print(f"{len(table[0]):,} areas in {ours:.2f} s, {theirs / ours:.0f}× GEOS, within {error:.0e} of an LSOA's area")
 
 
 def scale():
@@ -58,4 +76,4 @@ def scale():
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or JOBS:
-        scale() if name == "scale" else compare(name)
+        compare(name) if name in JOBS else {"three": three, "scale": scale}[name]()

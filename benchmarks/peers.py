@@ -92,17 +92,20 @@ def with_tobler(sources, targets, **settings):
     return area_interpolate(sources, targets, ["pop"], allocate_total=False, **settings)["pop"].to_numpy()
 
 
-def with_sedonadb(sources, targets):
+def with_sedonadb(sources, targets, small_batches=False, test_containment=False):
     import sedonadb
 
     db = sedonadb.connect()
+    rows = min(len(sources), len(targets)) // 32 + 1 if small_batches else 8192
+    db.sql(f"SET datafusion.execution.batch_size = {rows}").execute()  # a layer that fits one batch gets one thread
     for name, layer in {"s": sources, "t": targets.assign(id=np.arange(len(targets)))}.items():
-        # In several batches, or all the work falls to one thread.
         table = db.create_data_frame(layer).to_arrow_table()
-        db.create_data_frame(table.from_batches(table.to_batches(len(layer) // 16 + 1))).to_memtable().to_view(name)
-    sums = db.sql("""
-        SELECT t.id, SUM(s.pop * ST_Area(ST_Intersection(s.geometry, t.geometry)) / ST_Area(s.geometry)) AS pop
-        FROM s JOIN t ON ST_Intersects(s.geometry, t.geometry) GROUP BY t.id
+        db.create_data_frame(table.from_batches(table.to_batches(rows))).to_memtable().to_view(name)
+    share = "ST_Area(ST_Intersection(s.geometry, t.geometry)) / ST_Area(s.geometry)"
+    if test_containment:
+        share = f"CASE WHEN ST_Within(s.geometry, t.geometry) THEN 1 ELSE {share} END"
+    sums = db.sql(f"""
+        SELECT t.id, SUM(s.pop * {share}) AS pop FROM s JOIN t ON ST_Intersects(s.geometry, t.geometry) GROUP BY t.id
     """).to_pandas()
     return np.bincount(sums["id"], sums["pop"], len(targets))
 
@@ -114,5 +117,9 @@ PEERS = {
         "index on targets": partial(with_tobler, spatial_index="target"),
         "all cores": partial(with_tobler, n_jobs=-1),
     },
-    "SedonaDB": {"all cores": with_sedonadb},
+    "SedonaDB": {
+        "default": with_sedonadb,
+        "small batches": partial(with_sedonadb, small_batches=True),
+        "containment first": partial(with_sedonadb, small_batches=True, test_containment=True),
+    },
 }
