@@ -51,7 +51,9 @@ class Catalog:
             dataset, name = unquoted(parts[1]), unquoted(parts[2])
         found = self._named.get(name.lower(), [])
         if dataset is not None:
-            datasets = [dataset] if dataset in self.datasets else [d for d in self.datasets if d.lower() == dataset.lower()]
+            datasets = (
+                [dataset] if dataset in self.datasets else [d for d in self.datasets if d.lower() == dataset.lower()]
+            )
             found = [column for column in found if column.dataset in datasets]
         spelled_so = {column.dataset for column in found if column.name == name}
         return [column for column in found if column.name == name or column.dataset not in spelled_so]
@@ -88,7 +90,9 @@ class Catalog:
         for column, group in self._same.items():
             labels = [label for same in group if (label := self.datasets[same.dataset].declared.get(same.name))]
             if len({label.kind for label in labels}) > 1 or len({label.unit for label in labels} - {None}) > 1:
-                raise Refusal("bad-declaration", f"{listed(group)} are declared the same, but of different kinds or units.")
+                raise Refusal(
+                    "bad-declaration", f"{listed(group)} are declared the same, but of different kinds or units."
+                )
             if labels:
                 self.datasets[column.dataset].declared.setdefault(column.name, replace(labels[0], name=column.name))
 
@@ -148,7 +152,9 @@ class Catalog:
                     f"Name one: {' or '.join(map(str, found))}",
                     f"If they measure the same thing: --declare '{other}=same as {found[0]}'",
                 ]
-                cause = f"{reference} is in {listed(c.dataset for c in found)}, and nothing shows that it is one quantity."
+                cause = (
+                    f"{reference} is in {listed(c.dataset for c in found)}, and nothing shows that it is one quantity."
+                )
                 raise Refusal("ambiguous-column", f"{cause} They may be of different years.", fixes)
             holders = list(dict.fromkeys([*holders, *self.same_as(other)]))
         return holders

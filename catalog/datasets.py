@@ -100,7 +100,9 @@ class Dataset:
         descriptions = self.rows.file.descriptions if self.rows.file else {}
         area, in_km2 = self._row_areas()
         table = self.decoded(self.columns)
-        return label_columns(table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated, model=self._model)
+        return label_columns(
+            table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated, model=self._model
+        )
 
     def decoded(self, names: Iterable[str]) -> pd.DataFrame:
         """The file's rows, with whatever reads as numbers turned into floats."""

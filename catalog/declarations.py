@@ -35,7 +35,9 @@ def split_specs(specs: Mapping[str, str] | Iterable[str] | str | None) -> dict[s
             raise Refusal("bad-declaration", f"The declaration {spec!r} is not of the form COLUMN=KIND.", [EXAMPLES])
         name, text = found[1].strip(), found[2].strip()
         if split.setdefault(name, text) != text:
-            raise Refusal("bad-declaration", f"{name} is declared twice: as {split[name]} and as {text}.", ["Drop one."])
+            raise Refusal(
+                "bad-declaration", f"{name} is declared twice: as {split[name]} and as {text}.", ["Drop one."]
+            )
     return split
 
 

@@ -67,7 +67,9 @@ class Description:
 
 def _type(label: Label) -> str:
     text = as_declaration(label).replace("per ? ", "per ")
-    return f"{text} (per {label.per}?)" if label.kind is Kind.INTENSIVE and label.per and not label.per_settled else text
+    return (
+        f"{text} (per {label.per}?)" if label.kind is Kind.INTENSIVE and label.per and not label.per_settled else text
+    )
 
 
 def _sureness(label: Label) -> str:

@@ -165,7 +165,9 @@ class Layer:
     @property
     def repaired(self) -> np.ndarray:
         """The rows whose polygons were invalid, if the polygons have been needed."""
-        return np.union1d(self._repaired_before, self.polygons.repaired if "polygons" in self.__dict__ else []).astype(int)
+        return np.union1d(self._repaired_before, self.polygons.repaired if "polygons" in self.__dict__ else []).astype(
+            int
+        )
 
     @cached_property
     def kept(self) -> np.ndarray:
@@ -222,7 +224,9 @@ def common_plane(first: Layer, *others: Layer) -> CRS:
             cause = f"{first.name} and {other.name} cannot be laid over each other: one has a local CRS."
             raise Refusal("no-crs", cause, ["Name its true CRS: --crs LAYER=EPSG:CODE"])
         here, there = (
-            planes.transformer(layer.require_crs(), planes.LONLAT).transform_bounds(*layer.geometry.total_bounds)
+            planes.transformer(layer.require_crs(), planes.LONLAT).transform_bounds(
+                *layer.geometry.total_bounds.tolist()
+            )
             for layer in (first, other)
         )
         if planes.period(plane) or not (np.abs(np.subtract(here, there)) < 20).all():

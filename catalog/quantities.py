@@ -272,4 +272,8 @@ def spoken(term: Quantity) -> str:
 
 
 def _spoken_operand(term: Quantity) -> str:
-    return f"({spoken(term)})" if isinstance(term, Arithmetic | Ratio | Implied) and not published_rate(term) else spoken(term)
+    return (
+        f"({spoken(term)})"
+        if isinstance(term, Arithmetic | Ratio | Implied) and not published_rate(term)
+        else spoken(term)
+    )

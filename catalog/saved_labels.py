@@ -24,7 +24,7 @@ from .numbers import numbers
 from .refusal import Refusal, suggestion
 
 VERSION = 1
-_HEADER = f"""# What each column is, in the words of --declare. Tensity reads this file whenever it reads the data beside it.
+_HEADER = f"""# What each column is, in the words of --declare. Tensity reads this with the data beside it.
 # A line that starts with # is a guess that is not acted on: correct it if need be, then remove the #.
 version = {VERSION}
 

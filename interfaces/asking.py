@@ -21,7 +21,9 @@ def planned(wants: Sequence[str], flags: dict[str, Any]) -> Plan:
     given = {name: value for name, value in flags.items() if value}
     is_workflow = len(wants) == 1 and wants[0].lower().endswith(".json") and "sources" not in given
     if is_workflow and given:
-        raise click.UsageError(f"A workflow holds its own options, so --{next(iter(given)).replace('_', '-')} has no place.")
+        raise click.UsageError(
+            f"A workflow holds its own options, so --{next(iter(given)).replace('_', '-')} has no place."
+        )
     if not is_workflow and not (wants and "sources" in given):
         raise click.UsageError("Give a question and --from FILE, or a workflow's .json file.")
 

@@ -36,7 +36,7 @@ class _Commands(click.Group):
         if ctx.meta.get("json"):
             echo_json({"refusal": refusal.as_dict()})
         echo(f"Refused: {refusal}", err=True)
-        ctx.exit(REFUSED)
+        raise click.exceptions.Exit(REFUSED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,6 +1,6 @@
 """What can be done: one declaration for each operation, and its numerics."""
 
-from . import arithmetic, diagram, inputs
+from . import arithmetic, diagram, inputs, maps  # noqa: F401 (importing them registers their operations)
 from .assumptions import Assumption, Doubt
 from .declaration import REGISTRY, Operation, Site, Values, operation
 from .patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive
@@ -19,10 +19,7 @@ __all__ = [
     "Site",
     "Slot",
     "Values",
-    "arithmetic",
-    "diagram",
     "extensive",
-    "inputs",
     "intensive",
     "operation",
 ]

@@ -119,7 +119,9 @@ def operation(
     """
 
     def register(run: Callable[..., Values]) -> Operation:
-        REGISTRY.append(Operation(name, tuple(takes), gives, run, formula, cost, where, assumes, algebraic, listed, size))
+        REGISTRY.append(
+            Operation(name, tuple(takes), gives, run, formula, cost, where, assumes, algebraic, listed, size)
+        )
         return REGISTRY[-1]
 
     return register

@@ -95,7 +95,9 @@ class _FormalSite:
         return rate * size
 
     def given(self, quantity: Quantity) -> Form:
-        return Form([(frozenset(), quantity.value)]) if isinstance(quantity, Constant) else Form.of(quantity, self._here)
+        return (
+            Form([(frozenset(), quantity.value)]) if isinstance(quantity, Constant) else Form.of(quantity, self._here)
+        )
 
     def apportioned(self, amount: Quantity) -> Form:
         home = self._scope.home(amount)

@@ -40,7 +40,9 @@ def mean(value: Quantity) -> Quantity:
         raise Refusal("meaningless", f"{spoken(value)} is {value.kind}, and medians, codes and ranks have no mean.")
     if isinstance(value, Scaled):
         return Scaled(value.factor, mean(value.inner))
-    leaves = [leaf.rate if isinstance(leaf, Implied) else leaf for leaf in value.leaves() if not isinstance(leaf, Constant)]
+    leaves = [
+        leaf.rate if isinstance(leaf, Implied) else leaf for leaf in value.leaves() if not isinstance(leaf, Constant)
+    ]
     datasets = {column.dataset for leaf in leaves for column in leaf.columns()}
     if len(datasets) != 1:
         raise Refusal("meaningless", f"A mean is over the regions of one layer, and {spoken(value)} is not of one.")

@@ -123,7 +123,11 @@ class Ground:
         if others and not pieces.for_copying:
             within = atlas.share_within(layer, self.target, others)
         transfer = Transfer(layer, self.target, atlas, pieces, footprint, within, self.same_extent)
-        if self.same_extent and not footprint.copied and (fuller := atlas.pieces_losing_none(layer, self.target)) != pieces:
+        if (
+            self.same_extent
+            and not footprint.copied
+            and (fuller := atlas.pieces_losing_none(layer, self.target)) != pieces
+        ):
             within = np.append(within, 1)[pieces.rows_of(fuller.source, fuller.target)]
             return replace(transfer, pieces=fuller, within=within)
         return transfer

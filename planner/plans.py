@@ -80,7 +80,10 @@ class Plan:
         """This plan and its alternatives, as `tensity plan --json` prints them."""
         from .explaining.records import plan_record
 
-        return {"target": self.situation.target.name, "plans": [plan_record(each) for each in [self, *self.alternatives]]}
+        return {
+            "target": self.situation.target.name,
+            "plans": [plan_record(each) for each in [self, *self.alternatives]],
+        }
 
     def __repr__(self) -> str:
         from .explaining.text import summary

@@ -90,7 +90,9 @@ class Atlas:
             self._check_stacking(source)
             if found := keyed_parents(target, source):
                 up = from_parents(found[0], target.extent, len(source), found[1])
-                down = PieceTable(up.target, up.source, up.cover, up.share, up.shape[::-1], "keys", up.key, True)
+                down = PieceTable(
+                    up.target, up.source, up.cover, up.share, (len(source), len(target)), "keys", up.key, True
+                )
                 return down.take(np.lexsort([down.target, down.source]))
         table = self.pieces(source, target)
         if table.relation in (Relation.SAME, Relation.COARSER):
@@ -126,7 +128,7 @@ class Atlas:
         polygons = [layer.polygons_in(plane) for layer in (fine, source, target)]
         tables = [self.overlay(fine, other) for other in (source, target)]
         pairs = [(table.source, table.target, table.share * polygons[0].areas[table.source]) for table in tables]
-        row, in_source, in_target, area = shared_by_three(*polygons, *pairs)
+        row, in_source, in_target, area = shared_by_three(polygons[0], polygons[1], polygons[2], pairs[0], pairs[1])
         return row, in_source, in_target, area / polygons[0].areas[row]
 
     def share_within(self, source: Layer, target: Layer, others: list[tuple[Layer, np.ndarray]]) -> np.ndarray:
@@ -171,7 +173,9 @@ class Atlas:
             verb = "is repeated by" if np.allclose(areas[parts], areas[outer[0]], rtol=0.02) else "is laid over"
             cause = f"In {layer.name}, {layer.name_rows(outer[:1])} {verb} {layer.name_rows(parts)}"
         elif heavy := stacking.heavy_overlap(layer.polygons):
-            cause = f"The regions of {layer.name} overlap on {heavy[0]:.0%} of their ground: {layer.name_rows(heavy[1])}"
+            cause = (
+                f"The regions of {layer.name} overlap on {heavy[0]:.0%} of their ground: {layer.name_rows(heavy[1])}"
+            )
         else:
             return
         fixes = [

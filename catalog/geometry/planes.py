@@ -135,7 +135,7 @@ def contradiction(crs: CRS, bounds: np.ndarray) -> str | None:
     if (use := crs.area_of_use) is None:
         return None
     home = shapely.box(*use.bounds).buffer(0.5)
-    as_stated = shapely.points(*lonlat_centres(crs, bounds[None]))[0]
+    as_stated = shapely.Point(np.concatenate(lonlat_centres(crs, bounds[None])))
     drawn_by_hand = np.allclose(bounds * 100, np.round(bounds * 100), rtol=0) or min(abs(bottom), abs(left)) < 1e-3
     if home.contains(shapely.box(*bounds)) and not home.contains(as_stated) and not drawn_by_hand:
         return f"its coordinates lie around ({left:.2f}, {bottom:.2f}), which look like degrees"

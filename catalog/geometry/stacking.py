@@ -44,7 +44,7 @@ def sampled_excess(polygons: Polygons) -> tuple[float, np.ndarray]:
     corner, size = polygons.bounds[rows, :2], polygons.bounds[rows, 2:] - polygons.bounds[rows, :2]
     random = np.random.default_rng(0)
     box = random.choice(len(rows), SAMPLE, p=size.prod(axis=1) / size.prod(axis=1).sum())
-    points = shapely.points(corner[box] + size[box] * random.random((SAMPLE, 2)))
+    points = np.asarray(shapely.points(corner[box] + size[box] * random.random((SAMPLE, 2))))
     near = np.unique(polygons.tree.query(points)[1])
     holder, point = shapely.STRtree(points).query(polygons.shapes[near], predicate="contains")
     depth = np.bincount(point, minlength=SAMPLE)

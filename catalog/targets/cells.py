@@ -90,11 +90,15 @@ def _cells_under(name: str, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarr
         places = np.flatnonzero(under)
     else:
         ranges = zip(low, low + spans, strict=True)
-        places = np.unique(np.concatenate([(np.c_[y:top] * width + np.r_[x:end]).ravel() for (x, y), (end, top) in ranges]))
+        places = np.unique(
+            np.concatenate([(np.c_[y:top] * width + np.r_[x:end]).ravel() for (x, y), (end, top) in ranges])
+        )
     return places % width + int(corner[0]), places // width + int(corner[1])
 
 
 def _refuse_too_many(name: str, cells: float) -> None:
     if cells > MOST_CELLS:
         cause = f"{name} would have about {cells:,.0f} cells, and the limit is {MOST_CELLS:,}."
-        raise Refusal("too-large", cause, [f"Use cells at least {np.sqrt(cells / MOST_CELLS) * 1.1:,.1f} times as wide."])
+        raise Refusal(
+            "too-large", cause, [f"Use cells at least {np.sqrt(cells / MOST_CELLS) * 1.1:,.1f} times as wide."]
+        )

@@ -23,9 +23,10 @@ class Grouping(Layer):
         if key is None:
             self._parent, rows = np.zeros(len(members), np.int64), pd.DataFrame(index=pd.RangeIndex(1))
         else:
+            tidy = key
             if not pd.api.types.is_numeric_dtype(key):
-                key = key.astype("str").str.strip().replace("", None).where(key.notna())
-            self._parent, values = pd.factorize(key, sort=True)
+                tidy = key.astype("str").str.strip().replace("", None).where(key.notna())
+            self._parent, values = pd.factorize(tidy, sort=True)
             rows = pd.DataFrame({key.name: values})
         super().__init__(name, rows)
         self.has_geometry = self.is_regions = True

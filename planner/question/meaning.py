@@ -88,7 +88,9 @@ class Meaning:
                 return self._times(self._product(left), self._product(right))
             case Binary(_, left, right):
                 return self._over(self._product(left), self._product(right))
-        raise Refusal("bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."])
+        raise Refusal(
+            "bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."]
+        )
 
     def _sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
         if isinstance(left, Constant) and isinstance(right, Constant):

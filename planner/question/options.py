@@ -60,5 +60,7 @@ def read_options(given: Mapping[str, Any]) -> Options:
         first = error.errors()[0]
         name = str(first["loc"][0])
         if first["type"] == "extra_forbidden":
-            raise Refusal("bad-option", f"There is no option {name}.", [suggestion(name, Options.model_fields)]) from None
+            raise Refusal(
+                "bad-option", f"There is no option {name}.", [suggestion(name, Options.model_fields)]
+            ) from None
         raise Refusal("bad-option", f"The option {name} cannot be {first['input']!r}. {first['msg']}.") from None

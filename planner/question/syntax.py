@@ -1,9 +1,9 @@
 """The grammar of a question. It is parsed, never evaluated.
 
-    want    = [name "="] sum
-    sum     = product {("+" | "-") product}
-    product = factor {("*" | "/") factor | "per" [number] factor}
-    factor  = number | name | name "(" arguments ")" | "(" sum ")" | "-" factor | text | "[" arguments "]"
+want    = [name "="] sum
+sum     = product {("+" | "-") product}
+product = factor {("*" | "/") factor | "per" [number] factor}
+factor  = number | name | name "(" arguments ")" | "(" sum ")" | "-" factor | text | "[" arguments "]"
 """
 
 from __future__ import annotations
@@ -29,7 +29,9 @@ _RESULT = re.compile(rf"\s*({_QUOTED}|[^=`(]+?)\s*=(?!=)")
 _KEYWORD = re.compile(r"(\w+)\s*=(?!=)")
 _PER = re.compile(r"per\b(?!\.)", re.IGNORECASE)
 _SIGNS = {"+": "+", "-": "-", "−": "-", "*": "*", "×": "*", "/": "/", "÷": "/"}
-_SIGN = {level: re.compile(pattern) for level, pattern in {"sum": "[-−+]", "product": "[*×/÷]", "minus": "[-−]"}.items()}
+_SIGN = {
+    level: re.compile(pattern) for level, pattern in {"sum": "[-−+]", "product": "[*×/÷]", "minus": "[-−]"}.items()
+}
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Amount:
     overlapped: float
     """On ground that an earlier row holds, under `--overlap first`."""
     missing_values: int
-    wants: list[str] = field(default_factory=list, compare=False)
+    wants: list[str] = field(compare=False)
 
 
 def amounts(outcomes: dict[str, Outcome]) -> list[Amount]:
@@ -55,7 +55,9 @@ def _amount(column: Column, outcome: Outcome) -> Amount:
     total = np.nansum(dataset.numbers(column.name).values)
 
     inside = values * (transfer.reach > 0 if transfer.same_extent else transfer.reach)
-    per_share = np.divide(inside, summed := pieces.per_source(pieces.share), out=np.zeros(len(values)), where=summed > 0)
+    per_share = np.divide(
+        inside, summed := pieces.per_source(pieces.share), out=np.zeros(len(values)), where=summed > 0
+    )
     by_area = per_share[table.source] * table.share
     moved = by_area
     if (fine := setting.fine_support(transfer)) and (made := outcome.made.get(Type(column, fine))) is not None:
@@ -64,10 +66,11 @@ def _amount(column: Column, outcome: Outcome) -> Amount:
     missing = moved.sum() - allocated + inside.sum() - by_area.sum()
     no_area = values[_without_area(column, operands)].sum()
     outside = values.sum() - allocated - missing - no_area
-    figures = total, allocated, outside, missing, no_area, total - np.nansum(given), np.nansum(given) - values.sum()
+    figures = {"total": total, "allocated": allocated, "outside": outside, "missing": missing, "no_area": no_area}
+    figures |= {"unmatched": total - np.nansum(given), "overlapped": np.nansum(given) - values.sum()}
     noise = 1e-9 * np.abs(values).sum()
-    rounded = (float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for figure in figures)
-    return Amount(str(column), *rounded, int(np.isnan(given).sum()))  # pyright: ignore[reportArgumentType]
+    rounded = {name: float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for name, figure in figures.items()}
+    return Amount(str(column), **rounded, missing_values=int(np.isnan(given).sum()), wants=[])
 
 
 def _without_area(column: Column, operands: Operands) -> np.ndarray:

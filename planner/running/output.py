@@ -37,7 +37,9 @@ def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *,
     path, situation = Path(path), plan.situation
     for layer in [*situation.layers, *filter(None, [situation.given])]:
         if layer.file and path.exists() and path.samefile(layer.file.path):
-            raise Refusal("overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."])
+            raise Refusal(
+                "overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."]
+            )
     record = result.attrs["tensity"]
     if not write_result(result, path, overwrite=overwrite, metadata=json.dumps(record)):
         carry_beside(path, record)
@@ -47,7 +49,9 @@ def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
     """The record of a run, with the rows themselves unless they were written to a file."""
     record = {"rows": len(result), "output": written} | result.attrs["tensity"]
     if written is None:
-        record["table"] = json.loads(_table(result).to_json(orient="records", double_precision=15, default_handler=str) or "")
+        record["table"] = json.loads(
+            _table(result).to_json(orient="records", double_precision=15, default_handler=str) or ""
+        )
     return record
 
 
@@ -67,7 +71,10 @@ def account_table(lines: list[dict[str, Any]]) -> pd.DataFrame:
     """The account as texts. Its rarer columns are shown only where they hold something."""
     shown = [key for at, key in enumerate(_FIGURES) if at < 4 or any(line[key] for line in lines)]
     names = [line["column"] for line in lines]
-    heads = [name + (f" (for {line['wants'][0]})" if names.count(name) > 1 else "") for name, line in zip(names, lines, strict=True)]
+    heads = [
+        name + (f" (for {line['wants'][0]})" if names.count(name) > 1 else "")
+        for name, line in zip(names, lines, strict=True)
+    ]
     return pd.DataFrame({"amount": heads} | {_FIGURES[key]: [number(line[key]) for line in lines] for key in shown})
 
 
@@ -76,8 +83,15 @@ def _table(result: gpd.GeoDataFrame) -> pd.DataFrame:
 
 
 def _preview(plan: Plan, result: gpd.GeoDataFrame) -> str:
-    added = [column for name in plan.names for column in result.columns if column == name or str(column).startswith(f"{name}_")]
-    added = [column for column in dict.fromkeys(added) if column in plan.names or column not in plan.situation.target.columns]
+    added = [
+        column
+        for name in plan.names
+        for column in result.columns
+        if column == name or str(column).startswith(f"{name}_")
+    ]
+    added = [
+        column for column in dict.fromkeys(added) if column in plan.names or column not in plan.situation.target.columns
+    ]
     key = plan.situation.target.naming_column or next(iter(plan.situation.target.columns), None)
     shown = list(dict.fromkeys([*filter(None, [key]), *added[:_COLUMNS], "coverage"]))
     head = _table(result.head(_ROWS)).loc[:, [column for column in shown if column in result.columns]]

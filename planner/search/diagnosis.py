@@ -51,7 +51,9 @@ def no_path(goal: Type, setting: Setting) -> Refusal:
 
 
 def _if_mislabelled(name: str) -> str:
-    return f"If it is a count or a rate: {declare_flag(name, 'extensive')} or {declare_flag(name, 'intensive per BASE')}"
+    return (
+        f"If it is a count or a rate: {declare_flag(name, 'extensive')} or {declare_flag(name, 'intensive per BASE')}"
+    )
 
 
 def _mixing(transfer: Transfer) -> str:

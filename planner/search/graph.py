@@ -73,7 +73,9 @@ class Search:
             if not self._accept(step := heapq.heappop(heap)[-1]):
                 continue
             for way in users[step.type]:
-                for inputs in product(*([step] if each == step.type else self._best[each].values() for each in way.inputs)):
+                for inputs in product(
+                    *([step] if each == step.type else self._best[each].values() for each in way.inputs)
+                ):
                     if self._go_together(inputs):
                         offer(way, inputs)
 
@@ -114,7 +116,9 @@ class Search:
         def extend(later: tuple[Step, ...], before: Step) -> None:
             for step in self._rivals[before.type, before.form]:
                 if not self._doubles_back(step, later):
-                    heapq.heappush(heap, (step.chain_cost + sum(s.operation.cost for s in later), next(order), (step, *later)))
+                    heapq.heappush(
+                        heap, (step.chain_cost + sum(s.operation.cost for s in later), next(order), (step, *later))
+                    )
 
         extend((), best)
         while heap and next(order) < _MOST_PATHS:

@@ -19,7 +19,9 @@ class Step:
 
     __slots__ = ("assumed", "assumes", "bound", "chain", "chain_cost", "cost", "form", "inputs", "operation", "type")
 
-    def __init__(self, operation: Operation, bound: Bindings, inputs: tuple[Step, ...], type: Type, scope: Scope) -> None:
+    def __init__(
+        self, operation: Operation, bound: Bindings, inputs: tuple[Step, ...], type: Type, scope: Scope
+    ) -> None:
         self.operation, self.bound, self.inputs, self.type = operation, bound, inputs, type
         self.form: Form = normal_form(operation, bound, tuple(step.form for step in inputs), scope)
         self.assumes = frozenset(operation.assumes(bound, scope) if operation.assumes else ())

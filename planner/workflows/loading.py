@@ -77,10 +77,13 @@ def _replay(saved: list[SavedStep], reading: Reading) -> Step:
                     types |= dict(zip(step.inputs, inputs, strict=True))
         if number not in rules:
             given = " and ".join(f"{each.quantity} ({each.kind}) on {each.on}" for each in takes) or "these layers"
-            cause = f"In step {number} of {reading.want.text!r}, {step.operation} cannot give {types[number]} from {given}."
+            cause = (
+                f"In step {number} of {reading.want.text!r}, {step.operation} cannot give {types[number]} from {given}."
+            )
             raise Refusal("ill-typed", cause, [_REPLAN])
     steps: list[Step] = []
     for number, step in enumerate(saved, 1):
         inputs = tuple(steps[each - 1] for each in step.inputs)
-        steps.append(Step(*rules[number], inputs, types[number], reading.setting))
+        operation, bound = rules[number]
+        steps.append(Step(operation, bound, inputs, types[number], reading.setting))
     return steps[-1]

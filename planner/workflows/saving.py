@@ -63,7 +63,9 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
         version=VERSION,
         sources=sources,
         on=on,
-        options=situation.options.model_copy(update={"declare": same, "crs": crs, "use": (), "avoid": (), "model": None}),
+        options=situation.options.model_copy(
+            update={"declare": same, "crs": crs, "use": (), "avoid": (), "model": None}
+        ),
         labels=_labels(plan),
         answers=[SavedAnswer(want=route.reading.want.text, steps=saved_steps(route.step)) for route in plan.routes],
     ), frames
@@ -72,7 +74,9 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
 def _labels(plan: Plan) -> dict[str, str]:
     """The labels acted on or declared, so that a later labeller cannot change the result."""
     catalog = plan.situation.catalog
-    labels = {Column(each.name, name): label for each in catalog.datasets.values() for name, label in each.declared.items()}
+    labels = {
+        Column(each.name, name): label for each in catalog.datasets.values() for name, label in each.declared.items()
+    }
     for route in plan.routes:
         rivals = [other for others in route.reading.setting.others.values() for other in others]
         labels |= {other: label for other in rivals if (label := catalog.label(other)).settled}
