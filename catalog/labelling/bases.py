@@ -11,6 +11,7 @@ from ..labels import Kind, Label
 from .clues import Clues
 from .names import Reading
 from .ratios import Ratio
+from .scales import fitted_scale, stated_scale
 
 AREA = "area"
 _RELATIVE = {"percent", "share", "rate", "mean", "density", "per"}
@@ -33,8 +34,13 @@ class Bases:
 
     def of(self, name: str) -> Base:
         at, reading = self.sample.names.index(name), self.clues.readings[name]
-        base = self._computed(at, reading) or self._named(reading) or self._guessed(reading)
-        return base if base.scale or base.per == AREA else replace(base, scale=self._scale_of_share(at, reading))
+        stated = stated_scale(reading, self.sample.values[:, at])
+        if base := self._computed(at, reading):
+            # A name's "per head" says nothing of a base column that may be in thousands; "percent" holds regardless.
+            return replace(base, scale=stated) if base.scale is None and "percent" in reading.cues else base
+        base = self._named(reading) or self._guessed(reading)
+        in_units = base.per not in self.amounts or self.sample.whole[self.sample.names.index(base.per)]
+        return replace(base, scale=base.scale or (stated if in_units or "percent" in reading.cues else None))
 
     def _is_amount(self, at: int | None) -> bool:
         return at is None or at == self.sample.area or self.labels[self.sample.names[at]].kind is Kind.EXTENSIVE
@@ -54,17 +60,19 @@ class Bases:
             best = min(exact, key=lambda r: self._total(r.base))
         # In a handful of rows a fit may be chance, unless it is the only one and the name announces a ratio.
         announced = bool(_RELATIVE & reading.cues.keys()) and len({r.base for r in fits}) == 1
-        per, scale = self._in_terms_of(best)
+        per, scale = self._in_terms_of(best, reading)
         trusted = best.base == self.sample.area or self.labels[self.sample.names[best.base]].confidence > 0.8
-        return Base(per, scale, trusted and (best.proven or announced), best.sentence(self.sample))
+        settled = trusted and (best.proven or announced)
+        return Base(per, scale if settled else None, settled, best.sentence(self.sample))
 
     def _total(self, at: int) -> float:
         return float(np.nansum(self.sample.values[:, at]))
 
-    def _in_terms_of(self, ratio: Ratio) -> tuple[str, float | None]:
+    def _in_terms_of(self, ratio: Ratio, reading: Reading) -> tuple[str, float | None]:
         """A column that repeats the mapped area stands for it. One that differs, such as land area, is its own base."""
+        counted = ratio.amount is None or bool(self.sample.whole[ratio.amount])
         if ratio.base == self.sample.area:
-            return AREA, ratio.scale if self.area_is_km2 else None
+            return AREA, self._per_km2(ratio.scale, reading, counted)
         column, area = self.sample.values[:, ratio.base], self.sample.values[:, -1]
         sizes = (area / np.where(column > 0, column, np.nan))[(column > 0) & (area > 0)]
         name = self.sample.names[ratio.base]
@@ -72,8 +80,16 @@ class Bases:
         if is_area and len(sizes) and (np.abs(sizes / np.median(sizes) - 1) < 0.05).mean() >= 0.9:
             size = float(np.median(sizes))
             tens = 10.0 ** round(np.log10(size))
-            return AREA, ratio.scale * (tens if abs(size / tens - 1) < 0.03 else size) if self.area_is_km2 else None
-        return name, ratio.scale
+            return AREA, self._per_km2(ratio.scale * (tens if abs(size / tens - 1) < 0.03 else size), reading, counted)
+        if is_area:  # the factor converts its unit
+            return name, ratio.scale if counted else None
+        return name, fitted_scale(reading, ratio.scale, counted=counted)
+
+    def _per_km2(self, fitted: float, reading: Reading, counted: bool) -> float | None:
+        """The name's unit of area comes first, since the amount may be stored in thousands."""
+        if reading.per and reading.per.base == AREA:
+            return reading.per.scale
+        return fitted if self.area_is_km2 and (fitted == 1 or (counted and fitted < 10)) else None
 
     def _named(self, reading: Reading) -> Base | None:
         per = reading.per
@@ -87,35 +103,27 @@ class Bases:
         totals = [name for name in self.amounts if self.clues.readings[name].total_of == per.base]
         dated = [name for name in totals if _same_years(reading, self.clues.readings[name])]
         if len(dated) == 1:
-            return Base(dated[0], per.scale, per.plain and self.labels[dated[0]].settled, said)
+            return Base(dated[0], None, per.plain and self.labels[dated[0]].settled, said)
         # A word is settled only if no column could be the base under a name that we cannot read.
         absent = all("area" in self.clues.readings[name].cues for name in self.amounts)
-        return Base(self._largest(per.base) or per.base, per.scale, per.plain and absent, said)
+        return Base(self._largest(per.base) or per.base, None, per.plain and absent, said)
 
     def _guessed(self, reading: Reading) -> Base:
-        scale = reading.per.scale if reading.per else None
         if "field" in reading.cues:
             return Base(AREA, evidence="a physical measurement is usually a mean over area")
         for thing in (*reading.things, "population"):
             if column := self._largest(thing):
-                return Base(column, scale, evidence=f"`{column}` may be its base, but nothing in the layer proves it")
-        return Base(next(iter(reading.things), None), scale)
+                return Base(column, evidence=f"`{column}` may be its base, but nothing in the layer proves it")
+        return Base(next(iter(reading.things), None))
 
     def _largest(self, thing: str) -> str | None:
         readings = self.clues.readings
-        names = [name for name in self.amounts if thing in readings[name].things]
+        names = [name for name in self.amounts if thing in readings[name].things and self.labels[name].settled]
         return max(
             names,
             key=lambda name: (readings[name].total_of == thing, self._total(self.sample.names.index(name))),
             default=None,
         )
-
-    def _scale_of_share(self, at: int, reading: Reading) -> float | None:
-        """Names say "percent" of fractions and "share" of percentages, so the values must agree."""
-        largest = np.fmax.reduce(np.abs(self.sample.values[:, at]), initial=0)
-        if "percent" in reading.cues and 1 < largest <= 100:
-            return 1000.0 if {"‰", "promille", "permille"} & set(reading.words) else 100.0
-        return 1.0 if "share" in reading.cues and "percent" not in reading.cues and 0 < largest <= 1 else None
 
 
 def _apart(ratio: Ratio) -> int:

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import copy
 
 import numpy as np
 import pandas as pd
 
 from ..labels import Kind
-from .names import margins, read_name
+from .names import Reading, margins, read_name
 from .ratios import find_ratios
 from .sample import take_sample
 from .shape import Features, holds_numbers, number_features, text_features, trust
@@ -22,15 +23,7 @@ from .sums import find_sums
 KINDS = list(Kind)
 EXTENSIVE, INTENSIVE = KINDS.index(Kind.EXTENSIVE), KINDS.index(Kind.INTENSIVE)
 NAME = "name:"
-_VOUCHING = [
-    f"{NAME}count",
-    f"{NAME}countable",
-    f"{NAME}amount",
-    "numerator",
-    "denominator",
-    "sum_of_amounts",
-    "tapering",
-]
+_VOUCHING = ("numerator", "denominator", "sum_of_amounts", "tapering")
 
 
 class Clues:
@@ -53,6 +46,17 @@ class Clues:
         self.logs = np.log(np.where(values >= 0, np.maximum(values, np.minimum(smallest, 1e100) / 2), np.nan))
         self.logarithms = self._logarithms()
         self.alone = [self._alone(at, name) for at, name in enumerate(self.columns)]
+        # Where all regions have one area a density is proportional to its amount, and only names tell them apart.
+        self._cell_densities = [
+            at for at, name in enumerate(sample.names) if sample.equal_cells and self.readings[name].is_density
+        ]
+
+    def nameless(self) -> Clues:
+        """The same table with every name hidden."""
+        blind = copy(self)
+        blind.readings = {name: Reading() for name in self.columns}
+        blind.alone = [{key: value for key, value in f.items() if not key.startswith(NAME)} for f in self.alone]
+        return blind
 
     def _logarithms(self) -> dict[int, int]:
         """Columns that are the logarithm of another."""
@@ -67,15 +71,16 @@ class Clues:
 
     def _alone(self, at: int, name: str) -> Features:
         cues = self.readings[name].cues
-        if at >= self.sample.area and holds_numbers(self.sample.table[name]):
+        if at >= self.sample.area and holds_numbers(self.sample.table.loc[:, name]):
             return {f"{NAME}{cue}": 1.0 for cue in cues}
         if at >= self.sample.area:
-            return text_features(self.sample.table[name]) | {f"{NAME}{cue}:text": 1.0 for cue in cues}
+            return text_features(self.sample.table.loc[:, name]) | {f"{NAME}{cue}:text": 1.0 for cue in cues}
         features = number_features(self.sample, at)
         if name in self.margins:
             cues = ["margin", "has_estimate"]
-        elif self.readings[name].total_of and "countable" in cues:
-            cues = [*cues, "total"]
+        elif self.readings[name].total_of and {"count", "countable"} & set(cues):
+            is_surely_total = self.readings[name].total_of != "counted" or features.get("whole")
+            cues = [*cues, "total"] if is_surely_total else cues
         features |= {f"{NAME}{cue}": 1.0 for cue in cues}
         if {"percent", "share"} & set(cues):
             fits = not (np.abs(self.sample.values[:, at]) > 100).any()
@@ -92,7 +97,7 @@ class Clues:
         return features
 
     def _nested(self, at: int) -> float:
-        """Whether a column always stays on one side of another although their ranges overlap, as a part and its whole do."""
+        """Whether a column always stays on one side of another although their ranges overlap, as a part does."""
         column, others = self.sample.values[:200, [at]], self.sample.values[:200, :-1][:, self.sample.whole[:-1]]
         apart, by_chance = (
             np.minimum((ours > others).sum(axis=0), (ours < others).sum(axis=0)) for ours in (column, column[::-1])
@@ -122,6 +127,7 @@ class Clues:
                 others = [other for other in found.members if other != at]
                 note(at, "sum_of_amounts", amounts[others].mean())
                 note(at, "sum_of_rates", rates[others].mean())
+                note(at, "sum_with_named", max(amounts[o] * self._named_amount(self.alone[o]) for o in others))
         # Columns that merely move together prove nothing about each other, so a partner needs a name or arithmetic.
         vouched = amounts[:-1] * [1 if self._vouched_for(column) else 0.3 for column in features[:width]]
         for at, size in self.sizes(beliefs).items():
@@ -133,11 +139,16 @@ class Clues:
         for at in range(width):
             note(at, "moves_with_amount", (np.maximum(self.correlations[at], 0) ** 2 * vouched).max())
             note(at, "moves_with_rate", (self.correlations[at] ** 2 * rates[:-1]).max())
+        for at in self._cell_densities:
+            features[at] = {key: value for key, value in features[at].items() if key.startswith(NAME)}
         return features
 
     @staticmethod
-    def _vouched_for(features: Features) -> bool:
-        return any(features.get(key, 0) > 0.4 for key in _VOUCHING)
+    def _named_amount(features: Features) -> bool:
+        return any(f"{NAME}{cue}" in features for cue in ("count", "countable", "amount"))
+
+    def _vouched_for(self, features: Features) -> bool:
+        return self._named_amount(features) or any(features.get(key, 0) > 0.4 for key in _VOUCHING)
 
     def sizes(self, beliefs: np.ndarray) -> dict[int, int]:
         """For each column, another that best stands for how big a region is: the count most typical of the counts."""

@@ -1,4 +1,4 @@
-"""Labelled layers, read from a folder that holds them beside a labels.csv."""
+"""Layers to learn from, labelled by a labels.csv or by their sidecar files."""
 
 from __future__ import annotations
 
@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..datasets import Dataset
+from ..catalog import Catalog
+from ..geometry.atlas import Atlas
 from ..labels import Kind
 from ..layers import Layer
 from ..refusal import Refusal, listed, suggestion
 from ..saved_labels import SavedLabels
+from ..sources import open_sources
 
 _FORMAT = "Put a labels.csv beside the layers, with the columns layer, column and kind"
-_SIDECAR = ".labels.toml"
 _LAYER_SUFFIXES = (".parquet", ".gpkg", ".shp", ".geojson", ".fgb", ".json", ".csv", ".tsv", ".xlsx")
 
 
@@ -34,7 +35,7 @@ class Example:
     def of(cls, layer: Layer, kinds: dict[str, Kind]) -> Example:
         for name in sorted(kinds.keys() - set(layer.columns)):
             raise Refusal("unknown-column", f"{layer.name} has no column {name}.", [suggestion(name, layer.columns)])
-        table = Dataset(layer, lambda rows: (rows, None)).decoded(layer.columns)
+        table = Catalog([layer], Atlas()).datasets[layer.name].decoded(layer.columns)
         area = layer.extent if layer.has_geometry and layer.is_regions else None
         return cls(layer.name, table, area, kinds, dict(layer.file.descriptions) if layer.file else {})
 
@@ -42,8 +43,6 @@ class Example:
 def read_labels(folder: Path) -> pd.DataFrame:
     """The folder's labels.csv, checked, with every cell as text."""
     path = folder / "labels.csv"
-    if not path.is_file():
-        raise Refusal("no-labels", f"There is no {path}.", [_FORMAT])
     labels = Layer.open(path).table().astype("string").fillna("").rename(columns=lambda name: name.strip().lower())
     if lacking := [name for name in ("layer", "column", "kind") if name not in labels]:
         raise Refusal("bad-labels", f"{path} lacks {listed(lacking)}.", [_FORMAT])
@@ -68,16 +67,14 @@ def layer_file(folder: Path, name: str) -> Path:
     )
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
-    """The layers that labels.csv names or, in a folder without one, those that have a sidecar file of labels."""
-    if not (folder / "labels.csv").is_file() and (sidecars := sorted(folder.glob(f"*{_SIDECAR}"))):
-        for sidecar in sidecars:
-            layer = Layer.open(layer_file(folder, sidecar.name.removesuffix(_SIDECAR)))
+def read_examples(path: Path) -> Iterator[Example]:
+    """The layers that a folder's labels.csv names or else every layer there, with the labels saved beside it."""
+    if not (path / "labels.csv").is_file():
+        for layer in open_sources(path):
             saved = SavedLabels(layer)
-            if kinds := {name: label.kind for name in layer.columns if (label := saved.label(name))}:
-                yield Example.of(layer, kinds)
+            yield Example.of(layer, {name: label.kind for name in layer.columns if (label := saved.label(name))})
         return
-    for name, rows in read_labels(folder).groupby("layer"):
-        layer = Layer.open(layer_file(folder, str(name)))
+    for name, rows in read_labels(path).groupby("layer"):
+        layer = Layer.open(layer_file(path, str(name)))
         columns = [column if column in layer.columns else column.strip() for column in rows["column"]]
         yield Example.of(layer, dict(zip(columns, map(Kind, rows["kind"]), strict=True)))

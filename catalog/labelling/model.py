@@ -47,10 +47,6 @@ def probabilities(weights: Weights, columns: Sequence[Features]) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def nameless(features: Features) -> Features:
-    return {key: value for key, value in features.items() if not key.startswith(NAME)}
-
-
 @dataclass(frozen=True)
 class Model:
     """Weights for a column `alone` and `together` with its partners."""
@@ -103,5 +99,5 @@ def _read(path: Path) -> Model:
             raise ValueError("it is of another version, or damaged")
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{path} is not a labelling model: {f'it lacks {error}' if isinstance(error, KeyError) else error}."
-        raise Refusal("model-unreadable", cause, ["Make one with: tensity train FOLDER -o model.json"]) from error
+        raise Refusal("model-unreadable", cause, ["Make one with: tensity train FILE -o model.json"]) from error
     return Model(*passes)

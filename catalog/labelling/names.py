@@ -12,6 +12,8 @@ from .vocabulary import vocabulary, word_list, words_of
 _SHORT_NAME = 4
 _YEAR = re.compile(r"(19|20)\d\d")
 _MARGIN_WORDS = {"moe", "se", "error", "err", "stderr", "margin", "of", "mp"}
+_HEADS = ("capita", "capite", "kopf")
+_SPREAD_OUT = ("population", "households", "dwellings", "population_density")
 _ESTIMATE_WORDS = {"e", "est", "estimate"}
 
 
@@ -36,6 +38,10 @@ class Reading:
     per: Per | None = None
     unit: str | None = None
 
+    @property
+    def is_density(self) -> bool:
+        return "density" in self.cues or (self.per is not None and self.per.base == "area")
+
 
 @lru_cache(maxsize=4096)
 def read_name(name: str, description: str = "") -> Reading:
@@ -47,15 +53,16 @@ def read_name(name: str, description: str = "") -> Reading:
     for source, text in texts.items():
         for cue, phrase in _cues(text):
             found.setdefault(cue, f'"{phrase}" in its {source} suggests {vocabulary()["cues"][cue]["says"]}')
-    cues = _convention(name) or _prevailing(found)
+    coded = _convention(name)
+    cues = coded or _prevailing(found)
     return Reading(
         words=words,
         cues=cues,
         things=things,
-        total_of=_total_of(described or words),
+        total_of=_total_of(described or words) or ("counted" if "count" in coded else None),
         years=frozenset(word for word in words + described if _YEAR.fullmatch(word)),
         per=per,
-        unit="%" if "percent" in cues else None if per else _unit(words) or _unit(described),
+        unit=None if per or "percent" in cues else _unit(words + described, counts="countable" in found),
     )
 
 
@@ -66,7 +73,8 @@ def _cues(words: tuple[str, ...]) -> Iterable[tuple[str, str]]:
     for _, start, stop in word_list("things").find(words):
         yield "countable", " ".join(words[start:stop])
     if _per(words):
-        yield "per", next(words[start] for key, start, _ in word_list("grammar").find(words) if key == "per")
+        signs = (words[start] for key, start, _ in word_list("grammar").find(words) if key == "per")
+        yield "per", next(signs, " ".join(words))
     elif "per" in words[1:-1]:
         yield "per", "per"
 
@@ -103,7 +111,9 @@ def _without_filler(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _total_of(words: tuple[str, ...]) -> str | None:
-    rest = _without_filler(words) or words
+    rest = _without_filler(words)
+    if not rest:  # "total" and no more
+        return "counted" if "total" in words else None
     return next((key for key, start, stop in word_list("totals").find(rest) if stop - start == len(rest)), None)
 
 
@@ -116,14 +126,27 @@ def _per(words: tuple[str, ...]) -> Per | None:
         scale, rest = _multiple(words[stop:])
         for unit, start, end in word_list("areas").find(rest):
             if start == 0:
-                plain = not adjusted and unit != "m²" and not _without_filler(rest[end:])  # m² is mostly floor space
+                # A yield per hectare or a price per m² is relative to the fields or floors, not to the whole region.
+                regional = unit in ("km²", "mi²") or _total_of(words[: stop - 1]) in _SPREAD_OUT
+                plain = not adjusted and regional and not _without_filler(rest[end:])
                 return Per("area", scale * vocabulary()["areas"][unit]["size"], plain)
         for thing, start, _ in word_list("things").find(rest):
             if start == 0:
-                return Per(thing, scale, not adjusted and _total_of(rest) == thing)
+                whole = _total_of(rest) == thing or rest[0] in _HEADS  # "per capita income" narrows nothing
+                return Per(thing, scale, whole and not adjusted)
         if scale > 1 and words[stop - 1] != "/":
             return Per(None, scale, plain=False)
+    for unit, start, end in word_list("areas").find(words):
+        spread_out = unit != "m²" and _total_of(words[:start]) in _SPREAD_OUT
+        if end == len(words) and (spread_out or _is_measure(words[:start])):  # `pop_km2`, `price_m2`
+            return Per("area", vocabulary()["areas"][unit]["size"], plain=spread_out)
     return None
+
+
+def _is_measure(words: tuple[str, ...]) -> bool:
+    """Whether the words end in a price or a unit."""
+    last = words[-1:]
+    return any(word_list("units").find(last)) or any(cue == "money" for cue, _, _ in word_list("cues").find(last))
 
 
 def _multiple(words: tuple[str, ...]) -> tuple[float, tuple[str, ...]]:
@@ -138,11 +161,22 @@ def _multiple(words: tuple[str, ...]) -> tuple[float, tuple[str, ...]]:
     return scale, words
 
 
-def _unit(words: tuple[str, ...]) -> str | None:
-    """A unit, unless there are several or a multiplier may apply to it."""
-    units = {key for section in ("areas", "units") for key, _, _ in word_list(section).find(words)}
-    multiplied = any(word_list("multiples").find(words)) or {"1000", "000", "k", "mio", "mln", "per", "/"} & set(words)
-    return units.pop() if len(units) == 1 and not multiplied else None
+def _unit(words: tuple[str, ...], *, counts: bool) -> str | None:
+    """The one unit named, unless a multiplier may apply or it belongs to a limit, as in "within 5 km".
+
+    Where the name `counts` something, a short unit is more likely a class: `pop_eur`, `pupils_kg`, `men_m2`.
+    """
+    found = [match for section in ("areas", "units") for match in word_list(section).find(words)]
+    inside = {at for _, start, stop in found for at in range(start, stop)}
+    rest = tuple(word for at, word in enumerate(words) if at not in inside)
+    if len({unit for unit, _, _ in found}) != 1 or any(word_list("multiples").find(rest)):
+        return None
+    unit, start, stop = found[0]
+    before = words[start - 1] if start else ""
+    limit = before.isdigit() and not _YEAR.fullmatch(before) and words[max(start - 2, 0)] != "co"
+    qualified = any(key in ("per", "multiplier") for key, _, _ in word_list("grammar").find(rest))
+    ambiguous = len("".join(words[start:stop])) <= 3 and not unit.endswith("Wh") and (counts or not rest)
+    return None if limit or qualified or ambiguous else unit
 
 
 def margins(readings: dict[str, Reading]) -> dict[str, str]:

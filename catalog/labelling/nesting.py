@@ -33,7 +33,9 @@ def label_nested(
     `parents` gives each fine row's row in `coarse`, or -1. Declarations and settled kinds are never overturned.
     """
     ours, theirs = dict(fine_labels), dict(coarse_labels)
-    shared = [name for name in ours if name in theirs and is_number(fine[name]) and is_number(coarse[name])]
+    shared = [
+        name for name in ours if name in theirs and is_number(fine.loc[:, name]) and is_number(coarse.loc[:, name])
+    ]
     nest = _Nest(np.asarray(parents), len(coarse))
 
     def settle(name: str, kind: Kind, evidence: str, per: str | None = None) -> None:
@@ -47,7 +49,9 @@ def label_nested(
         if may_be(name, Kind.EXTENSIVE) and nest.adds_up(floats(fine[name]), floats(coarse[name])):
             settle(name, Kind.EXTENSIVE, "the finer layer's values add up to the coarser layer's")
 
-    amounts = [n for n, label in ours.items() if label.kind is Kind.EXTENSIVE and label.settled and is_number(fine[n])]
+    amounts = [
+        n for n, label in ours.items() if label.kind is Kind.EXTENSIVE and label.settled and is_number(fine.loc[:, n])
+    ]
     amounts.sort(key=lambda name: -np.count_nonzero(floats(fine[name]) > 0))
     weights = {name: floats(fine[name]) for name in amounts[:_MOST_WEIGHTS]}
     if fine_area is not None:

@@ -1,4 +1,4 @@
-"""The features and classifiers of Scheider and Huisjes (2019), section 3: the baseline that the labeller is held against.
+"""The features and classifiers of Scheider and Huisjes (2019), section 3: the labeller's baseline.
 
 Values and areas are divided by their standard deviations but not centred, since centring makes every intercept zero.
 """

@@ -16,7 +16,7 @@ _STRONG, _FAIR, _SLIGHT = 4.0, 2.0, 0.5
 _EXPECTED = {
     ("extensive", _STRONG): "numerator denominator exactly_area",
     ("extensive", _FAIR): "sum_of_amounts sum_of_whole is_area steadied_by_size name:total name:fits_count",
-    ("extensive", _SLIGHT): "siblings_amounts slightly_steadied",
+    ("extensive", _SLIGHT): "sum_with_named siblings_amounts slightly_steadied",
     ("extensive other", _SLIGHT): "moves_with_amount nested",
     ("intensive", _STRONG): "quotient adds_to_100",
     ("intensive", _FAIR): "inverse_of_area name:fits_percent name:fits_rate",
@@ -33,7 +33,7 @@ def prior(feature: str) -> np.ndarray | None:
     """The expected weight for each kind, or None if we have no view."""
     kinds, weight = next((key for key, names in _EXPECTED.items() if feature in names.split()), ("", 0.0))
     if feature.startswith(NAME) and (cue := vocabulary()["cues"].get(feature.split(":")[1])):
-        kinds, weight = cue["for"], _SLIGHT if cue.get("weak") else _FAIR
+        kinds, weight = cue["for"], _SLIGHT if cue.get("weak") else 2 * _STRONG if cue.get("strong") else _FAIR
     return weight * np.array([kind in kinds.split() for kind in KINDS]) if kinds else None
 
 

@@ -41,6 +41,12 @@ class Sample:
             blurs[(known % step == 0).all(axis=0) & ((known != 0).sum(axis=0) > 12)] = step / 2
         return blurs
 
+    @cached_property
+    def equal_cells(self) -> bool:
+        """Whether all regions have one area, as a grid's cells do."""
+        areas = self.values[self.values[:, -1] > 0, -1]
+        return len(areas) > 0 and bool(np.log(areas).std() < 0.02)
+
     def quoted(self, column: int) -> str:
         return "area" if column == self.area else f"`{self.names[column]}`"
 
@@ -64,13 +70,12 @@ def take_sample(table: pd.DataFrame, area: np.ndarray | None) -> Sample:
         column = floats(table[name])
         if known := np.count_nonzero(~np.isnan(column)):
             spans[at] = (np.nanmax(column) - np.nanmin(column) + 1) / known
-        if (
-            np.count_nonzero(np.abs(column[order[:MOST_ROWS]]) > 0) < _FEWEST_VALUES
-        ):  # a sparse column needs its own rows
+        sparse = np.count_nonzero(np.abs(column[order[:MOST_ROWS]]) > 0) < _FEWEST_VALUES
+        if sparse:  # it needs rows of its own
             chosen[np.flatnonzero(np.abs(column[order]) > 0)[:_FEWEST_VALUES]] = True
     rows = table.iloc[order[chosen]]
     values = np.column_stack([*(floats(rows[name]) for name in names), area[order[chosen]]])
-    whole = ~(np.abs(values - np.round(values)) > 1e-9).any(axis=0)
+    whole = np.count_nonzero(np.abs(values - np.round(values)) > 1e-9, axis=0) == 0
     steps = np.array([rounding_step(column) for column in values.T])
     return Sample(rows, [str(name) for name in names], values, steps, whole, spans)
 
@@ -79,12 +84,16 @@ def _shuffled(table: pd.DataFrame, area: np.ndarray) -> np.ndarray:
     keys = np.zeros(len(table), dtype=np.uint64)
     for _, column in table.items():
         cells = floats(column) if is_number(column) else column.astype(str).to_numpy(dtype=object, na_value="")
-        keys = keys * np.uint64(1_000_003) + pd.util.hash_array(cells, categorize=False)
+        keys = keys * np.uint64(1_000_003) + _hashes(cells)
     # Equal rows are numbered, so that they are drawn one by one and not as a block.
     order = np.lexsort((area, keys))
     keys = keys[order]
     repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
-    return order[np.argsort(pd.util.hash_array(keys + repeat), kind="stable")]
+    return order[np.argsort(_hashes(keys + repeat), kind="stable")]
+
+
+def _hashes(cells: np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(cells, categorize=False)  # pyright: ignore[reportAttributeAccessIssue]
 
 
 def rounding_step(column: np.ndarray) -> float:

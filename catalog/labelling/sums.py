@@ -1,4 +1,4 @@
-"""Columns that add up to another column, or to 100%: any two, or any run of neighbours, as tables list their classes."""
+"""Columns that add up to another column, or to 100%: any two, or a run of neighbours, as classes are listed."""
 
 from __future__ import annotations
 

@@ -21,17 +21,19 @@ _MISLEADING = 0.015
 
 
 def variants(example: Example, random: np.random.Generator) -> Iterator[Example]:
+    if len(example.table) < 2:
+        return
     example = _rows(example, 400, random)
     derived = _derived(example, random)
     seldom_coded = (Kind.COORDINATE, Kind.ORDER_STATISTIC, Kind.OTHER)  # publishers mostly mark these in the name
     kinds = {name: kind for name, kind in example.kinds.items() if kind not in seldom_coded or random.random() < 0.4}
-    yield _coded(_columns(replace(example, kinds=kinds or example.kinds), 40, random))
+    yield coded(_columns(replace(example, kinds=kinds or example.kinds), 40, random))
     yield _columns(example, 6, random)
     yield _rows(_columns(example, 8, random), int(random.integers(2, 7)), random)
     yield _rows(_columns(example, 20, random), int(random.integers(7, 30)), random)
     if derived:
         yield derived
-        yield _coded(_columns(_derived(example, random, telling=True) or derived, 14, random))
+        yield coded(_columns(_derived(example, random, telling=True) or derived, 14, random))
         yield _columns(derived, 8, random)
         yield _rows(_columns(derived, 16, random), int(random.integers(2, 10)), random)
 
@@ -48,35 +50,53 @@ def _columns(example: Example, most: int, random: np.random.Generator) -> Exampl
     return replace(example, table=example.table[kept], kinds={name: example.kinds[name] for name in kept})
 
 
-def _coded(example: Example) -> Example:
+def _code(number: int) -> str:
+    return "zq" + "".join("bcdfghjkvw"[int(digit)] for digit in f"{number:03}")
+
+
+def coded(example: Example) -> Example:
     """Names that say nothing. Columns that only a name could tell from a rate stay, so that the doubt is learned."""
-    codes = {name: f"zq{chr(97 + at // 26)}{chr(97 + at % 26)}" for at, name in enumerate(example.table.columns)}
+    codes = {name: _code(at) for at, name in enumerate(example.table.columns)}
     kinds = {codes[name]: kind for name, kind in example.kinds.items()}
     return replace(example, table=example.table.rename(columns=codes), kinds=kinds, descriptions={})
 
 
+def misnamed(example: Example, share: float, random: np.random.Generator) -> Example:
+    """A `share` of the columns mislead: amounts have swapped names with rates."""
+    amounts, rates = (
+        random.permutation([name for name, kind in example.kinds.items() if kind is side]).tolist()
+        for side in (Kind.EXTENSIVE, Kind.INTENSIVE)
+    )
+    pairs = list(zip(amounts, rates, strict=False))[: random.binomial(len(amounts + rates), share / 2)]
+    names = dict(pairs) | {rate: amount for amount, rate in pairs}
+    kinds = {names.get(name, name): kind for name, kind in example.kinds.items()}
+    return replace(example, table=example.table.rename(columns=names), kinds=kinds, descriptions={})
+
+
 def _word(cue: str, random: np.random.Generator) -> str:
     """One of the cue's first, commonest spellings."""
-    words = [word.strip("*") for word in vocabulary()["cues"][cue]["words"].split() if not {"^", "$"} & set(word)]
+    entries = vocabulary()["totals"].get(cue) or vocabulary()["cues"][cue]["words"]
+    words = [word.strip("*") for word in entries.split() if not {"^", "$"} & set(word)]
     return words[random.integers(min(len(words), 12))]
 
 
 def _derived(example: Example, random: np.random.Generator, *, telling: bool = False) -> Example | None:
-    """New columns of every kind, computed from a layer's counts and named from the vocabulary.
+    """New columns of every kind, computed from a layer's counts, or a made-up one, and named from the vocabulary.
 
     `telling` keeps only amounts and rates, as in a table that has nothing else.
     """
     counts = [
         values
         for name, kind in example.kinds.items()
-        if kind is Kind.EXTENSIVE and is_number(example.table[name])
-        if ((values := floats(example.table[name])) > 0).mean() > 0.8 and not np.nansum(values % 1)
+        if kind is Kind.EXTENSIVE and is_number(example.table.loc[:, name])
+        if ((values := floats(example.table.loc[:, name])) > 0).mean() > 0.8 and not np.nansum(values % 1)
     ]
-    if not counts:
+    rows = len(example.table)
+    if not counts and example.kinds:
         return None
-    size = max(counts, key=lambda values: float(np.nansum(values)))
+    made_up = np.ceil(10 ** random.uniform(2.5, 5) * random.lognormal(0, 1, rows))
+    size = max(counts, key=lambda values: float(np.nansum(values)), default=made_up)
     size = np.where(size > 0, np.minimum(size, 1e12), np.nan)
-    rows = len(size)
     if random.random() < 0.3:  # regions drawn to hold equal numbers, as constituencies and census tracts are
         size = np.round(10 ** random.uniform(3, 5.5) * random.lognormal(0, random.uniform(0.08, 0.3), rows))
 
@@ -98,18 +118,23 @@ def _derived(example: Example, random: np.random.Generator, *, telling: bool = F
 
     shown = part()
     wealth = level(10 ** random.uniform(2.5, 4.7), random.uniform(0.2, 0.7))  # over the years, in whole units
+    area = level(10 ** random.uniform(-1, 2), 1) if example.area is None else np.maximum(example.area, 1e-9)
+    codes = random.permutation(rows * random.choice([1, 30]))[:rows] + random.choice([1.0, 1e4])
+    score = rounded(level(10 ** random.uniform(0.5, 2), 0.3))
     recipes: list[tuple[Kind, list[str], np.ndarray]] = [
         (Kind.EXTENSIVE, ["population"], size * random.choice([1, 1, 1, 1.0137])),
         (Kind.EXTENSIVE, ["countable"], shown),
         (Kind.EXTENSIVE, ["countable"], part()),
         (Kind.EXTENSIVE, ["count"], part()),
         (Kind.EXTENSIVE, ["countable"], size - shown if random.random() < 0.3 else part()),
+        (Kind.EXTENSIVE, ["counted"], (part() * level(1, random.uniform(0, 1.2))).round()),
         (Kind.EXTENSIVE, ["topic"], part()),
         (Kind.INTENSIVE, ["topic"], (100 * part() / size).round(1)),
         (Kind.EXTENSIVE, ["count", "countable"], part() * level(1, 0.05)),
         (Kind.EXTENSIVE, ["amount"], rounded(size * level(10 ** random.uniform(-2, 4), 0.5))),
         (Kind.EXTENSIVE, ["count", "money"], rounded(size * money())),
-        (Kind.EXTENSIVE, ["area"], rounded(level(10 ** random.uniform(1, 4), 1) if example.area is None else example.area * 100)),
+        (Kind.EXTENSIVE, ["area"], rounded(area * 100)),
+        (Kind.EXTENSIVE, ["amount"], rounded(area / np.nanmedian(area) * level(10 ** random.uniform(0, 3), 0.5))),
         (Kind.INTENSIVE, ["percent"], rounded(100 * shown / size)),
         (Kind.INTENSIVE, ["percent"], rounded(100 * part() / size)),
         (Kind.INTENSIVE, ["percent"], (100 * part() / size).round()),
@@ -119,11 +144,12 @@ def _derived(example: Example, random: np.random.Generator, *, telling: bool = F
         (Kind.INTENSIVE, ["per"], money()),
         (Kind.INTENSIVE, ["mean"], money()),
         *((Kind.INTENSIVE, ["per", "amount"], (wealth * level(growth, 0.1)).round()) for growth in (1, 1.3, 1.6)),
-        (Kind.INTENSIVE, ["density"], rounded(level(300, 1.3) if example.area is None else size / np.maximum(example.area, 1e-9))),
+        (Kind.INTENSIVE, ["density"], rounded(size / area)),
         (Kind.INTENSIVE, ["field"], rounded(level(10 ** random.uniform(0.5, 3), random.uniform(0.1, 0.8)))),
         (Kind.INTENSIVE if random.random() < 0.6 else Kind.ORDER_STATISTIC, ["money"], money()),
-        (Kind.INTENSIVE if random.random() < 0.7 else Kind.OTHER, ["score"], rounded(level(10 ** random.uniform(0.5, 2), 0.3))),
+        (Kind.INTENSIVE if random.random() < 0.7 else Kind.OTHER, ["score"], score),
         (Kind.ORDER_STATISTIC, ["median"], money()),
+        (Kind.ORDER_STATISTIC, ["median", "money"], level(10 ** random.uniform(3, 5.5), 0.2).round()),
         (Kind.ORDER_STATISTIC, ["median"], rounded(level(40, 0.15))),
         (Kind.ORDER_STATISTIC, ["extreme"], money()),
         (Kind.ORDINAL, ["rank"], random.permutation(rows) + 1.0 if random.random() < 0.5 else classes()),
@@ -131,7 +157,7 @@ def _derived(example: Example, random: np.random.Generator, *, telling: bool = F
         (Kind.NOMINAL, ["category"], classes()),
         (Kind.NOMINAL, [], (random.random(rows) < random.uniform(0.1, 0.7)).astype(float)),
         (Kind.NOMINAL, ["category"], np.array(["forest", "urban", "water", "farmland"])[random.integers(0, 4, rows)]),
-        (Kind.IDENTIFIER, ["identifier"], random.permutation(rows * random.choice([1, 30]))[:rows] + random.choice([1.0, 1e4])),
+        (Kind.IDENTIFIER, ["identifier"], codes),
         (Kind.COORDINATE, ["coordinate"], random.uniform(-60, 60) + random.normal(0, 1, rows)),
         (Kind.OTHER, ["margin"], rounded(np.sqrt(size) * level(3, 0.3))),
         (Kind.OTHER, ["log"], np.log(money() + 1)),
@@ -144,7 +170,7 @@ def _derived(example: Example, random: np.random.Generator, *, telling: bool = F
             continue
         if random.random() < _MISLEADING:
             cues = [str(random.choice(["count", "countable", "percent", "rate"]))]
-        words = [cue if cue == "population" else _word(cue, random) for cue in cues]
-        name = "_".join([f"zq{chr(97 + at // 26)}{chr(97 + at % 26)}", *words] if cues != ["population"] else words)
+        words = [_word(cue, random) for cue in cues]
+        name = "_".join(words if cues in (["population"], ["counted"]) else [_code(at), *words])
         columns[name], kinds[name] = values, kind
     return replace(example, table=pd.DataFrame(columns), kinds=kinds, descriptions={})

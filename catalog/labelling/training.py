@@ -30,53 +30,54 @@ class Lesson:
 
     clues: Clues
     kinds: dict[str, Kind]
-    weight: float
+    real: bool
+
+    @property
+    def weight(self) -> float:
+        return min(1, _FULL_WEIGHT_COLUMNS / len(self.kinds)) ** 0.5 * (1 if self.real else _SYNTHETIC_WEIGHT)
 
 
 def train(
-    folders: Sequence[Path],
-    output: Path,
+    sources: Sequence[str | Path],
+    output: str | Path,
     *,
     from_scratch: bool = False,
     synthesise: bool = True,
     overwrite: bool = False,
 ) -> str:
-    """Fit a model to folders of labelled layers, write it as JSON, and say what it learned from.
+    """Fit a model to files or folders of layers, write it as JSON, and say what it learned from.
 
-    It adjusts the shipped model, unless `from_scratch`. `synthesise` adds attributes derived from the layers' own.
+    It adjusts the shipped model, unless `from_scratch`. `synthesise` adds made-up attributes on the layers' regions,
+    which is all that a layer without labels can teach.
     """
     optional("sklearn", "train")
+    if Path(output).suffix.lower() != ".json":
+        raise Refusal("bad-output", f"A model is a JSON file, and {output} is not named as one.", ["-o model.json"])
     with whole_file(output, overwrite) as temporary:
-        taught = [
-            lessons_from(example, synthesise=synthesise)
-            for folder in folders
-            for example in read_examples(Path(folder))
-        ]
-        if not taught:
-            raise Refusal("no-labels", "There are no labels to learn from.", ["Name a folder that holds a labels.csv."])
-        model = fit([lesson for lessons in taught for lesson in lessons], None if from_scratch else load_model(None))
+        examples = (example for source in sources for example in read_examples(Path(source)))
+        lessons = [lesson for example in examples for lesson in lessons_from(example, synthesise=synthesise)]
+        if not lessons:
+            fix = "Save and correct a layer's labels first: tensity inspect FILE --save"
+            raise Refusal("no-labels", "There are no labels to learn from.", [fix])
+        model = fit(lessons, None if from_scratch else load_model(None))
         temporary.write_text(model.as_json(), encoding="utf-8")
-    real = sum(len(lessons[0].kinds) for lessons in taught)
-    made = sum(len(lesson.kinds) for lessons in taught for lesson in lessons[1:])
-    return f"Trained on {real:,} labelled columns of {len(taught):,} layers, and {made:,} synthesised columns."
+    real, made = (sum(len(lesson.kinds) for lesson in lessons if lesson.real is side) for side in (True, False))
+    return f"Trained on {real:,} labelled columns and {made:,} synthesised ones."
 
 
 def lessons_from(example: Example, *, synthesise: bool = True) -> list[Lesson]:
-    """The example itself, then its synthesised variants."""
+    """The example itself, if it has labels, then its synthesised variants."""
     random = np.random.default_rng(zlib.crc32(example.name.encode()))
     synthesised = [shown for _ in range(_ROUNDS if synthesise else 0) for shown in variants(example, random)]
     return [
-        Lesson(
-            Clues(shown.table, shown.area, shown.descriptions),
-            shown.kinds,
-            min(1, _FULL_WEIGHT_COLUMNS / len(shown.kinds)) ** 0.5 * (1 if shown is example else _SYNTHETIC_WEIGHT),
-        )
+        Lesson(Clues(shown.table, shown.area, shown.descriptions), shown.kinds, real=shown is example)
         for shown in (example, *synthesised)
+        if shown.kinds and len(shown.table)
     ]
 
 
 def fit(lessons: Sequence[Lesson], start: Model | None = None) -> Model:
-    """Weights are held towards those of `start`, or towards zero, so a few new labels adjust a model and do not replace it."""
+    """Weights are held towards those of `start`, so that a few new labels adjust a model and do not replace it."""
     alone = _regression(lessons, [lesson.clues.alone for lesson in lessons], start.alone if start else {})
     partners = [lesson.clues.together(probabilities(alone, lesson.clues.alone)) for lesson in lessons]
     return Model(alone, _regression(lessons, partners, start.together if start else {}))

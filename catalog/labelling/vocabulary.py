@@ -1,4 +1,4 @@
-"""Finding the words of vocabulary.toml in a name. Lookups are by dictionary, since compiling patterns slows start-up."""
+"""Finding the words of vocabulary.toml in a name. Lookups are by dictionary: compiling patterns slows start-up."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 LONGEST_TEXT = 400
@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+|[%‰€£#/]")
 
 @cache
 def vocabulary() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "vocabulary.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def _unaccented(text: str) -> str:
