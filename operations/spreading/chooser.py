@@ -1,0 +1,149 @@
+"""Choosing how to spread each column of a layer, from the layer's own values. No target has a say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...catalog.geometry.atlas import remembered
+from ...catalog.refusal import Refusal, suggestion
+from .backtest import FEWEST, FEWEST_TO_SMOOTH, Backtest, Evidence, beats
+from .candidates import Candidate, best_of, is_usable, offered, shortlist, together
+from .smoothing import smoothed
+from .spreader import METHODS, Parameters, Spreader
+from .ties import Family, families
+
+MOST_SMOOTHED_REGIONS, MOST_SMOOTHED_POINTS, MOST_SMOOTHED_CELLS = 2000, 250_000, 150_000
+"""Past these, smoothing costs several overlays, and is done only on request."""
+MOST_RECONCILED = 16
+"""A family with more columns shares one set of weights."""
+_STRENGTHS = (0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class Choice:
+    parameters: Parameters
+    """Plain JSON, from which `Spreader.spread` makes the same spread without a back-test."""
+    evidence: tuple[Evidence, ...] = ()
+    """For the family's lead."""
+    share_evidence: tuple[Evidence, ...] = ()
+    """For this column's share of the lead."""
+
+
+class Chooser(Spreader):
+    """A column's choice is made when first asked for, and is the same whichever others are."""
+
+    def choose(self, column: str, method: str = "auto") -> Choice:
+        """Under a named method, the back-test only picks among the ancillaries."""
+        if method not in ("auto", *METHODS):
+            raise Refusal("unknown-method", f"There is no method {method}.", [suggestion(method, ("auto", *METHODS))])
+        hopeless = len(self.layer) < FEWEST or not (self.ancillaries or self._can_smooth())
+        if method == "area" or (method == "auto" and hopeless):
+            return Choice({"method": "area"})
+        family = self._families()[column]
+        choice, by_part = self._automatic(family) if method == "auto" else (self._named(family, method), {})
+        return replace(choice, share_evidence=by_part.get(column, ()))
+
+    @remembered
+    def _families(self) -> dict[str, Family]:
+        return families(self.amounts, self.layer.area)
+
+    def _can_smooth(self) -> bool:
+        in_range = FEWEST_TO_SMOOTH <= len(self.layer) <= MOST_SMOOTHED_REGIONS
+        return in_range and self.layer.polygons.sizes.sum() <= MOST_SMOOTHED_POINTS
+
+    def _can_reconcile(self, family: Family) -> bool:
+        """Sums can be told from chance only with enough complete rows."""
+        if not 0 < len(family.others) < MOST_RECONCILED:
+            return False
+        values = self.table([family.lead, *family.others])
+        complete = ~np.isnan(values).any(axis=1) & (values[:, 0] > 0)
+        return complete.sum() >= max(FEWEST, 2 * values.shape[1]) and not (values[:, 0] < 0).any()
+
+    def _candidates(self, test: Backtest, *, named: bool) -> list[Candidate]:
+        layers = [one for _, one in sorted(self.ancillaries.items()) if named or is_usable(self.atlas, self.layer, one)]
+        return [found for one in layers for found in offered(self.atlas, self.layer, one, test, only_named=named)]
+
+    @remembered
+    def _automatic(self, family: Family) -> tuple[Choice, dict[str, tuple[Evidence, ...]]]:
+        test = Backtest(self.layer, self.amounts[family.lead])
+        if np.count_nonzero(test.amounts) < FEWEST:
+            return Choice({"method": "area"}), {}
+        choice = self._for_lead(family.lead, test)
+        if not (self._can_smooth() and self._can_reconcile(family)):
+            return choice, {}
+        parameters = choice.parameters | {"lead": family.lead}
+        if len(self.under_parts(parameters).share) > MOST_SMOOTHED_CELLS:
+            return choice, {}
+        parts = self.parts(parameters)
+        chosen = {
+            name: parts.choose(self.amounts[name]) for name in family.others if not (self.amounts[name] < 0).any()
+        }
+        if leans := {name: lean for name, (lean, _) in chosen.items() if lean}:
+            choice = replace(choice, parameters=parameters | {"tied": list(family.others), "leans": leans})
+        return choice, {name: tuple(evidence) for name, (_, evidence) in chosen.items()}
+
+    def _for_lead(self, lead: str, test: Backtest) -> Choice:
+        """Area, unless smoothing clearly beats it, or an ancillary beats both. A narrow win earns half."""
+        by_area = test.misses(test.amounts, lambda merging: merging.shares(test.area, test.area))
+        misses, best, parameters = {"area": by_area}, "area", {"method": "area"}
+        if self._can_smooth() and len(test.rows) >= FEWEST_TO_SMOOTH and not (self.amounts[lead] < 0).any():
+            nears = test.neighbourhoods(test.area)
+            for strength in _STRENGTHS:
+                name = f"smoothing at strength {strength:g}"
+                misses[name] = test.misses(
+                    test.amounts, lambda merging, by=strength: smoothed(nears[merging], merging.sum(test.amounts), by)
+                )
+                if beats(misses[name], by_area, by=0.01, sureness=1.5) and misses[name].sum() < misses[best].sum():
+                    best, parameters = name, {"method": "smooth", "lead": lead, "strength": strength}
+        chosen = [best]
+        if candidates := self._candidates(test, named=False):
+            winner, tried = best_of(shortlist(candidates, test), test, mixed=True)
+            misses |= {candidate.name: missed for candidate, missed in tried.items()}
+            missed, luck = tried[winner], np.log(len(candidates)) / 4
+            if beats(missed, by_area, by=0.1, sureness=1.5 + luck) and missed.sum() < misses[best].sum():
+                weights = _hedged(winner, test, missed.sum(), by_area.sum())
+                if beats(missed, by_area, by=0.4, sureness=2 + luck):
+                    chosen, parameters = [winner.name], weights
+                else:
+                    chosen, parameters = [best, winner.name], _halves(weights, parameters)
+        return Choice(parameters, tuple(Evidence(name, float(m.sum()), name in chosen) for name, m in misses.items()))
+
+    @remembered
+    def _named(self, family: Family, method: str) -> Choice:
+        if method in ("dasymetric", "fitted"):
+            return self._with_ancillaries(family.lead, fitted=method == "fitted")
+        if method == "blend":
+            first = self._named(family, "dasymetric" if self.ancillaries else "smooth")
+            return replace(
+                first, parameters=_halves(first.parameters, self._named(family, "pycnophylactic").parameters)
+            )
+        parameters: Parameters = {"method": method, "lead": family.lead}
+        if method == "smooth":
+            parameters["strength"] = 1.0
+        if method == "kriging" and self._can_reconcile(family):
+            parameters["tied"] = list(family.others)
+        return Choice(parameters)
+
+    def _with_ancillaries(self, lead: str, *, fitted: bool) -> Choice:
+        test = Backtest(self.layer, self.amounts[lead])
+        if not (candidates := self._candidates(test, named=True)):
+            cause = f"This method spreads {lead} like a more detailed layer, and there is none to use."
+            raise Refusal("no-weights", cause, ["Name one: --weights LAYER or --weights LAYER.COLUMN"])
+        if not len(test.rows):
+            return Choice({"method": "area"})
+        candidates = shortlist(candidates, test)
+        winner, tried = best_of([together(candidates)] if fitted else candidates, test, mixed=False)
+        evidence = tuple(Evidence(one.name, float(missed.sum()), one is winner) for one, missed in tried.items())
+        return Choice(winner.parameters(test), evidence if len(test.rows) >= FEWEST else ())
+
+
+def _halves(first: Parameters, second: Parameters) -> Parameters:
+    return {"method": "blend", "of": [first, second], "parts": [0.5, 0.5]}
+
+
+def _hedged(winner: Candidate, test: Backtest, error: float, error_by_area: float) -> Parameters:
+    """The worse an ancillary did, the more goes by area. Targets it calls empty then still have a rate."""
+    doubt = 4 * error / error_by_area if winner.is_points else 0
+    return winner.parameters(test) | {"doubt": round(float(doubt), 3), "floor": round(float(error / 50), 6)}

@@ -1,0 +1,90 @@
+"""Spreading an amount like something else that is mapped in more detail, or like a weighted sum of such things."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.layers import Layer
+from .cells import Cells, Joined, divided, wholes_of
+from .features import Features, Marks, Patches
+from .raster import Pixels
+from .spread import Spread
+
+BAND = "band"
+"""The name of a raster's classes, as a column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ancillary:
+    """A layer of polygons, points or lines, or a raster's path, and the columns of it that may serve as weights."""
+
+    name: str
+    data: Layer | Path
+    amounts: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Extensive columns, as floats. A missing value carries no weight."""
+    classes: Sequence[str] = ()
+    """Nominal columns, such as land use. For a raster of classes, `[BAND]`."""
+
+
+class Covariate(TypedDict):
+    """One thing to follow. A layer alone means the area, length or number of its features, or a raster's values."""
+
+    layer: str
+    column: NotRequired[str]
+    label: NotRequired[str]
+    """Only the features with this class in `column`."""
+    counted: NotRequired[bool]
+    """Each polygon counts as one, whatever its size."""
+
+
+@remembered
+def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> Features | Pixels:
+    if not isinstance(ancillary.data, Layer):
+        return Pixels(layer, Path(ancillary.data), has_classes=bool(ancillary.classes))
+    return Patches(atlas, layer, ancillary.data) if ancillary.data.is_regions else Marks(layer, ancillary.data)
+
+
+@remembered
+def classes_of(cells: Features | Pixels, ancillary: Ancillary, column: str) -> pd.Categorical:
+    if isinstance(cells, Pixels):
+        return pd.Categorical(cells.label)
+    assert isinstance(ancillary.data, Layer)
+    return pd.Categorical(ancillary.data.column(column).astype("string").to_numpy()[cells.row])
+
+
+def weights_of(cells: Features | Pixels, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
+    """The covariate's amount in each cell."""
+    column = covariate.get("column")
+    if column is not None and "label" in covariate:
+        return cells.size * (classes_of(cells, ancillary, column) == covariate["label"])
+    if isinstance(cells, Pixels):
+        return cells.size
+    if column is not None:
+        amounts = ancillary.amounts[column][cells.row]
+        return np.where(np.isfinite(amounts) & (amounts > 0), amounts, 0) * cells.share
+    return cells.share if covariate.get("counted") else cells.size
+
+
+def dasymetric(
+    layer: Layer, weighted: Mapping[Cells, np.ndarray], per_km2: float = 0, doubt: float = 0, floor: float = 0
+) -> Spread:
+    """Spread by the weights of some sets of cells, plus `per_km2` for bare area.
+
+    A few points say little about where the rest lies: with `doubt`, area counts as that many points more in each
+    source. At least the share `floor` is spread by area.
+    """
+    cells, weights = Joined(list(weighted)), np.concatenate(list(weighted.values()))
+    under = cells.per_source(weights)
+    total = under + per_km2 * layer.area
+    points = divided(under**2, cells.per_source(weights**2))
+    trusted = divided(under, total) * divided(points, points + doubt) * (1 - floor)
+    share = np.r_[weights * divided(trusted, under)[cells.source], 1 - trusted]
+    fell_back = np.flatnonzero((under == 0) & (layer.area > 0))
+    return Spread(Joined([cells, wholes_of(layer)]), share, total, fell_back)

@@ -1,0 +1,91 @@
+"""The cells that an ancillary layer's polygons, points or lines make within the sources."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from ...catalog.geometry import planes
+from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.geometry.pieces import PieceTable
+from ...catalog.layers import Layer, common_plane
+from .cells import Cells, Falls, Spots, centroids, spots_at, stretch_of
+
+_NUDGE = np.array([0.8191725, 0.5735473]) * 1e-3
+"""Metres, in a direction that no border is likely to have. A point or line on a border then lies on one side."""
+
+
+class Features(Cells):
+    """One cell for each feature of an ancillary layer and each source that it meets."""
+
+    row: np.ndarray
+    """The feature."""
+    share: np.ndarray
+    """The cell's share of its feature."""
+
+
+class Patches(Features):
+    def __init__(self, atlas: Atlas, layer: Layer, polygons: Layer) -> None:
+        self.layer, self._polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
+        self.row, self.source, self.share = self._table.source, self._table.target, self._table.share
+        self.size = self.share * polygons.area[self.row]
+
+    def _locate(self) -> Spots:
+        """A cell stands at the centre of its polygon or of its source, whichever it is more of."""
+        mine, theirs = (layer.polygons_in(self.layer.plane) for layer in (self.layer, self._polygons))
+        most_of_source = (self._table.cover > self.share)[:, None]
+        points = np.where(most_of_source, centroids(mine.shapes)[self.source], centroids(theirs.shapes)[self.row])
+        return spots_at(self.layer, points, self.share * theirs.areas[self.row])
+
+    @remembered
+    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+        row, source, in_target, share = atlas.cells(self._polygons, self.layer, target)
+        cell, piece = self._table.rows_of(row, source), pieces.rows_of(source, in_target)
+        real = (cell >= 0) & (piece >= 0)
+        return cell[real], piece[real], np.minimum(share[real] / self.share[cell[real]], 1)
+
+
+class Marks(Features):
+    """Points, or lines."""
+
+    def __init__(self, layer: Layer, marks: Layer) -> None:
+        shapes = marks.geometry.to_numpy()
+        if marks.require_crs() != layer.plane:
+            shapes = planes.reproject(shapes, marks.require_crs(), layer.plane)
+        parts, feature = shapely.get_parts(shapes, return_index=True)
+        dimensions = shapely.get_dimensions(parts)
+        self._are_lines = bool((dimensions == 1).any())
+        kept = (dimensions == int(self._are_lines)) & np.isfinite(shapely.bounds(parts)).all(axis=1)
+        self.layer, self._stretch = layer, stretch_of(layer)
+        parts, feature = shapely.transform(parts[kept], lambda xy: xy + _NUDGE / self._stretch), feature[kept]
+        self.source, part, self._shapes, self.size = self._within(parts, layer.polygons_in(layer.plane).shapes)
+        self.row = feature[part]
+        self.share = self.size / np.bincount(feature, self._measure(parts))[self.row]
+
+    def _measure(self, shapes: np.ndarray) -> np.ndarray:
+        if not self._are_lines:
+            return np.ones(len(shapes))
+        return shapely.length(shapely.transform(shapes, lambda xy: xy * self._stretch)) / 1000
+
+    def _within(self, marks: np.ndarray, polygons: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Polygons, marks, what of the mark lies in the polygon, and its size."""
+        polygon, mark = shapely.STRtree(marks).query(polygons, predicate="intersects")
+        inside = marks[mark]
+        if self._are_lines:
+            inside = shapely.intersection(inside, polygons[polygon])
+        size = self._measure(inside)
+        return tuple(column[size > 0] for column in (polygon, mark, inside, size))
+
+    def _locate(self) -> Spots:
+        extent = self._are_lines * (1000 * self.size) ** 2 / 12
+        return Spots(centroids(self._shapes) * self._stretch, extent)
+
+    @remembered
+    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+        cut = np.flatnonzero(pieces.per_source(pieces.share < 1)[self.source])
+        shapes, plane = self._shapes[cut], common_plane(self.layer, target)
+        if plane != self.layer.plane:
+            shapes = planes.reproject(shapes, self.layer.plane, plane)
+        in_target, mark, _, size = self._within(shapes, target.polygons_in(plane).shapes)
+        piece = pieces.rows_of(self.source[cut[mark]], in_target)
+        return cut[mark[piece >= 0]], piece[piece >= 0], (size / self._measure(shapes)[mark])[piece >= 0]

@@ -1,0 +1,47 @@
+"""How each source's amount lies within it. This knows no target, so no target's answer can depend on another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...catalog.geometry.atlas import Atlas
+from ...catalog.geometry.pieces import PieceTable
+from ...catalog.layers import Layer
+from .cells import Cells, Joined, divided, wholes_of
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    cells: Cells
+    share: np.ndarray
+    """Each cell's share of its source's amount."""
+    weight: np.ndarray | None = None
+    """The ancillary weight under each source, if the amount follows one."""
+    fell_back: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """The sources that have no weight under them, and are spread by area."""
+
+    def shares(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> np.ndarray:
+        """Each piece's share of its source's amount, for the table of `atlas.pieces` or some of its rows."""
+        if (whole := pieces.share == 1).all():
+            return pieces.share
+        cell, piece, share = self.cells.falls(atlas, target, pieces)
+        return np.where(whole, 1, np.minimum(np.bincount(piece, self.share[cell] * share, len(pieces)), 1))
+
+
+def evenly(cells: Cells) -> Spread:
+    return Spread(cells, divided(cells.size, cells.per_source(cells.size)[cells.source]))
+
+
+def by_area(layer: Layer) -> Spread:
+    return Spread(wholes_of(layer), np.ones(len(layer)))
+
+
+def blend(spreads: Sequence[Spread], parts: Sequence[float]) -> Spread:
+    """A weighted mean of spreads of one layer."""
+    share = np.concatenate([spread.share * part / sum(parts) for spread, part in zip(spreads, parts, strict=True)])
+    weight = next((spread.weight for spread in spreads if spread.weight is not None), None)
+    fell_back = np.unique(np.concatenate([spread.fell_back for spread in spreads]))
+    return Spread(Joined([spread.cells for spread in spreads]), share, weight, fell_back)

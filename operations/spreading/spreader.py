@@ -1,0 +1,135 @@
+"""From a method's parameters, as a saved workflow holds them, to the spread of a column."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.layers import Layer
+from ...catalog.refusal import Refusal, suggestion
+from .cells import Cells
+from .dasymetric import Ancillary, cells_of, dasymetric, weights_of
+from .features import Patches
+from .kriging import Kriging
+from .lattice import lattice_of
+from .neighbourhoods import Neighbourhoods
+from .parts import DENSITY, Parts
+from .pycnophylactic import pycnophylactic
+from .reconciling import reconciled
+from .smoothing import smoothed
+from .spread import Spread, blend, by_area, evenly
+
+Parameters = dict[str, Any]
+METHODS = ("area", "dasymetric", "fitted", "smooth", "pycnophylactic", "kriging", "blend")
+_MOST_GUIDES = 40
+
+
+class Spreader:
+    """`amounts` are all the layer's extensive columns, as floats with NaN for missing. The mapping may be lazy."""
+
+    def __init__(
+        self, atlas: Atlas, layer: Layer, amounts: Mapping[str, np.ndarray], ancillaries: Sequence[Ancillary] = ()
+    ) -> None:
+        self.atlas, self.layer, self.amounts = atlas, layer, amounts
+        self.ancillaries = {ancillary.name: ancillary for ancillary in ancillaries}
+
+    def spread(self, column: str, parameters: Parameters) -> Spread:
+        """Columns with equal parameters and no `tied` get the very same object."""
+        if column in parameters.get("tied", ()):
+            return self._tied(_key(parameters))[column]
+        return self.under_parts(parameters) if "tied" in parameters else self._lead(_lead_key(parameters))
+
+    def under_parts(self, parameters: Parameters) -> Spread:
+        """The lead's spread, on cells within which its parts can vary."""
+        return evenly(lattice_of(self.layer)) if parameters["method"] == "area" else self._lead(_lead_key(parameters))
+
+    def parts(self, parameters: Parameters) -> Parts:
+        spread, guides = self.under_parts(parameters), {}
+        if len(layers := {weight["layer"] for weight in parameters.get("weights", ())}) == 1:
+            ancillary = self._ancillary(layers.pop())
+            if isinstance(cells := cells_of(self.atlas, self.layer, ancillary), Patches):
+                unused = set(ancillary.amounts) - {weight.get("column") for weight in parameters["weights"]}
+                for column in unused if len(unused) <= _MOST_GUIDES else ():
+                    weights = weights_of(cells, ancillary, {"layer": ancillary.name, "column": column})
+                    guides[column] = np.r_[weights, np.zeros(len(self.layer))]
+                guides[DENSITY] = spread.cells.size
+        return Parts(spread, self._column(parameters["lead"]), guides)
+
+    def table(self, columns: Sequence[str]) -> np.ndarray:
+        return np.column_stack([self._column(column) for column in columns])
+
+    @remembered
+    def _lead(self, key: str) -> Spread:
+        match parameters := json.loads(key):
+            case {"method": "area"}:
+                return by_area(self.layer)
+            case {"method": "dasymetric", "weights": weights}:
+                options = {name: parameters.get(name, 0) for name in ("per_km2", "doubt", "floor")}
+                return dasymetric(self.layer, self._weighted(weights), **options)
+            case {"method": "smooth", "lead": lead, "strength": strength}:
+                cells = lattice_of(self.layer)
+                near = Neighbourhoods(cells.source, cells.spots, cells.size, len(self.layer))
+                return Spread(cells, smoothed(near, np.abs(self._column(lead)), strength))
+            case {"method": "pycnophylactic", "lead": lead}:
+                return pycnophylactic(self.layer, self._column(lead))
+            case {"method": "kriging", "lead": lead}:
+                return Kriging(self.layer, self._column(lead), "poisson").spread
+            case {"method": "blend", "of": spreads, "parts": parts}:
+                return blend([self._lead(_lead_key(one)) for one in spreads], parts)
+        raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", ["Plan the workflow anew."])
+
+    def _weighted(self, weights: list[Any]) -> dict[Cells, np.ndarray]:
+        weighted: dict[Cells, np.ndarray] = {}
+        for weight in weights:
+            ancillary = self._ancillary(weight["layer"])
+            if "column" in weight and "label" not in weight:
+                _require(weight["column"], ancillary.amounts, f"an amount in {ancillary.name}")
+            cells = cells_of(self.atlas, self.layer, ancillary)
+            weighted[cells] = weighted.get(cells, 0) + weight.get("factor", 1) * weights_of(cells, ancillary, weight)
+        return weighted
+
+    @remembered
+    def _tied(self, key: str) -> dict[str, Spread]:
+        parameters = json.loads(key)
+        lead, columns = self.under_parts(parameters), [parameters["lead"], *parameters["tied"]]
+        values, shares = self.table(columns), np.tile(lead.share[:, None], len(columns))
+        if parameters["method"] == "kriging":
+            for at in range(1, len(columns)):
+                if not (values[:, at] < 0).any():
+                    form = "poisson" if (values[:, at] > values[:, 0]).any() else "binomial"
+                    shares[:, at] = Kriging(self.layer, values[:, at], form, values[:, 0], lead).spread.share
+        else:
+            parts = self.parts(parameters)
+            for column, lean in parameters["leans"].items():
+                shares[:, columns.index(column)] = parts.shares(self._column(column), lean)
+        shares = reconciled(lead.cells.source, values, shares)
+        return {column: replace(lead, share=share) for column, share in zip(columns, shares.T, strict=True)}
+
+    def _column(self, name: str) -> np.ndarray:
+        _require(name, self.amounts, f"an amount in {self.layer.name}")
+        return self.amounts[name]
+
+    def _ancillary(self, name: str) -> Ancillary:
+        _require(name, self.ancillaries, "among the layers given")
+        return self.ancillaries[name]
+
+
+def _require(name: str, known: Mapping[str, object], where: str) -> None:
+    if name not in known:
+        fixes = [suggestion(name, known)] if known else []
+        raise Refusal("unknown-weights", f"The method draws on {name}, which is not {where}.", fixes)
+
+
+def _key(parameters: Parameters) -> str:
+    return json.dumps(parameters, sort_keys=True)
+
+
+def _lead_key(parameters: Parameters) -> str:
+    """Only what decides the lead's spread, so that it is made once."""
+    unused = ("tied", "leans", *(["lead"] if parameters.get("method") in ("area", "dasymetric") else []))
+    return _key({name: value for name, value in parameters.items() if name not in unused})

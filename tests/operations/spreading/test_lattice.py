@@ -1,0 +1,15 @@
+import numpy as np
+import shapely
+
+from tensity.operations.spreading.lattice import SIDE, box_areas
+
+
+def test_box_areas_agree_with_geos():
+    ring = shapely.Point(4, 4).buffer(3.7).difference(shapely.Point(5, 4).buffer(1.2))
+    islands = shapely.MultiPolygon([shapely.box(0, 0, 2, 3), shapely.Polygon([(3, 8), (8, 8), (8, 0.5)])])
+    mixed = shapely.GeometryCollection([shapely.box(1, 1, 2.5, 2), shapely.LineString([(0, 0), (5, 5)])])
+    shapes = np.array([ring, shapely.reverse(ring), islands, mixed, None])
+    x, y = np.mgrid[:SIDE, :SIDE].reshape(2, -1) * 8 / SIDE
+    boxes = shapely.box(x, y, x + 8 / SIDE, y + 8 / SIDE)
+    expected = np.nan_to_num(shapely.area(shapely.intersection(shapes[:, None], boxes))) / shapely.area(boxes)
+    np.testing.assert_allclose(box_areas(shapes, np.zeros((5, 2)), np.full((5, 2), 8 / SIDE)), expected, atol=1e-12)

@@ -1,0 +1,34 @@
+import numpy as np
+
+from tensity.operations.spreading.reconciling import reconciled
+from tensity.operations.spreading.ties import Family, families
+
+
+def test_parts_join_their_whole_and_areas_do_not(town):
+    area, random = town.source.area, np.random.default_rng(0)
+    amounts = town.amounts | {"land_m2": area * 1e6, "land_km2": area}
+    found = families(amounts, area)
+    assert found["poor"] == Family("pop", ("men", "poor", "women"))
+    assert found["land_m2"].lead != "pop" != found["land_km2"].lead
+
+    jobs = random.permutation(town.amounts["pop"])
+    assert families({"pop": town.amounts["pop"], "jobs": jobs}, area)["jobs"] == Family("jobs", ())
+
+
+def test_a_larger_amount_in_another_unit_does_not_lead(town):
+    assert families(town.amounts | {"income": 30_000 * town.amounts["pop"]}, town.source.area)["income"].lead == "pop"
+
+
+def test_wild_shares_are_brought_to_keep_crossing_sums():
+    random = np.random.default_rng(0)
+    table = random.poisson(random.lognormal(2, 2, (60, 2, 2))).astype(float)
+    values = np.column_stack([table.sum(axis=(1, 2)), table.sum(axis=1), table.sum(axis=2), table[:, 0, 0]])
+    source = np.repeat(np.arange(60), 5)
+    shares = random.dirichlet(np.ones(5), (60, 6)).transpose(0, 2, 1).reshape(300, 6)
+    agreed = reconciled(source, values, shares)
+    pop, young, old, men, women, young_men = (agreed * values[source]).T
+    np.testing.assert_allclose([young + old, men + women], [pop, pop], rtol=1e-9)
+    assert (young_men <= np.minimum(young, men) + 1e-9).all()
+    np.testing.assert_allclose(agreed.reshape(60, 5, 6).sum(axis=1), 1)
+    np.testing.assert_allclose(agreed[:, 0], shares[:, 0])
+    assert np.abs(agreed[:, 1] - shares[:, 0]).mean() > 0.005
