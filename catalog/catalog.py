@@ -21,6 +21,7 @@ from .refusal import Refusal, listed, suggestion
 from .types import Relation
 
 _QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
+_SHAPEFILE_NAME = 10
 
 
 class Catalog:
@@ -64,6 +65,8 @@ class Catalog:
         columns = [column for columns in self._named.values() for column in columns]
         known = [str(column) if "." in reference else quoted(column.name) for column in columns]
         cause = f"There is no column {reference} in {listed(self.datasets)}."
+        if cut := self._named.get(unquoted(reference)[:_SHAPEFILE_NAME].lower()):
+            raise Refusal("unknown-column", cause, [f"Did you mean {self.short(cut[0])}? Shapefiles cut long names."])
         raise Refusal("unknown-column", cause, [suggestion(reference, known)])
 
     def short(self, column: Column) -> str:

@@ -100,6 +100,9 @@ class Dataset:
         descriptions = self.rows.file.descriptions if self.rows.file else {}
         area, in_km2 = self._row_areas()
         table = self.decoded(self.columns)
+        if area is not None and self.join is not None:  # Rows that match no region are often totals.
+            matched = np.flatnonzero(~np.isnan(area))
+            table, area = table.iloc[matched].reset_index(drop=True), area[matched]
         return label_columns(
             table, area, area_is_km2=in_km2, descriptions=descriptions, declared=stated, model=self._model
         )

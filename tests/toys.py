@@ -2,7 +2,10 @@
 
 import geopandas as gpd
 import numpy as np
+import pytest
 import shapely
+
+from tensity.planner import Refusal, ask
 
 CRS = 3035
 CORNER = (4_300_000, 3_200_000)
@@ -27,3 +30,23 @@ def mosaic(regions, seed, side=10):
 
 
 MOSAIC = {"pop": "extensive", "poor": "extensive", "rate": "intensive per 100 pop"}
+POP = {"pop": "extensive"}
+
+
+def lonlat(boxes, **columns):
+    return gpd.GeoDataFrame(columns, geometry=[shapely.box(*box) for box in boxes], crs=4326)
+
+
+def answer(want, sources, on=None, declare=POP, **options):
+    """One question's values, as a list that compares with `pytest.approx`."""
+    return ask(f"answer = {want}", sources, on=on, declare=declare, **options)["answer"].tolist()
+
+
+def close(values, rel=1e-7):
+    return pytest.approx(values, rel=rel, nan_ok=True)
+
+
+def refusal(*question, **options):
+    with pytest.raises(Refusal) as raised:
+        answer(*question, **options)
+    return raised.value

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, permutations
+from typing import NamedTuple
 
 from ...catalog.labels import Label
 from ...catalog.quantities import AREA, Column, Quantity
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.types import Type
 from ...operations import REGISTRY, Operation
+from ...operations.ground import Ground
 from ...operations.operands import Operands
 from ...operations.setting import Setting
 from ..question.meaning import Meaning
@@ -110,17 +112,34 @@ def _routes(reading: Reading, operations: list[Operation], use: set[str]) -> Ite
             yield Route(reading, step, search)
 
 
-def _ranked(found: list[Route]) -> list[Route]:
-    grounds = {route: route.reading.setting.ground for route in found}
-    most = max(ground.known_share.mean() for ground in grounds.values())
+class Rank(NamedTuple):
+    """Lower is better, and the first field that differs decides."""
 
-    def rank(route: Route) -> tuple[float, ...]:
-        lacking = most - grounds[route].known_share.mean()
-        coarsest = min(transfer.table.per_source().astype(bool).sum() for transfer in grounds[route].transfers.values())
-        step = route.step
-        return lacking if lacking > _LESS_GROUND else 0, step.doubt, -coarsest, step.chain_cost, step.cost
+    ground_lacking: float
+    """The share of the targets that a rival has values for and this route has not."""
+    doubt: int
+    """0 for an exact route."""
+    coarseness: float
+    """How much of its sources lies outside a typical target."""
+    chain_cost: int
+    cost: int
 
-    return sorted(found, key=rank)
+
+def ranks(rivals: list[Route]) -> list[Rank]:
+    grounds = [route.reading.setting.ground for route in rivals]
+    most = max(ground.known_share.mean() for ground in grounds)
+
+    def rank(step: Step, ground: Ground) -> Rank:
+        lacking = most - ground.known_share.mean()
+        tables = [transfer.table for transfer in ground.transfers.values()]
+        coarseness = max(1 - table.share @ table.cover / max(table.cover.sum(), 1e-12) for table in tables)
+        return Rank(lacking * (lacking > _LESS_GROUND), step.doubt, round(coarseness, 6), step.chain_cost, step.cost)
+
+    return [rank(route.step, ground) for route, ground in zip(rivals, grounds, strict=True)]
+
+
+def _ranked(rivals: list[Route]) -> list[Route]:
+    return [route for _, route in sorted(zip(ranks(rivals), rivals, strict=True), key=lambda pair: pair[0])]
 
 
 def _operation_names(typed: tuple[str, ...]) -> set[str]:

@@ -1,0 +1,117 @@
+"""A rate is weighted by its own base."""
+
+import pytest
+import shapely
+
+from tensity.planner import ask, plan
+from toys import NA, answer, close, layer, refusal
+
+RATE = {"pop": "extensive", "rate": "intensive per pop"}
+TOWNS = layer([(0, 2), (2, 8)], pop=[300, 100], rate=[20.0, 60.0])
+BOTH = layer([(0, 8)])
+
+
+def test_by_its_base_and_not_by_area():
+    assert answer("rate", TOWNS, BOTH, RATE) == close([30])
+    assert answer("rate", TOWNS, BOTH, {"rate": "intensive per area"}) == close([50])
+
+
+def test_across_crossing_regions():
+    assert answer("rate", TOWNS, layer([(1, 5), (5, 8)]), RATE) == close([(150 * 20 + 50 * 60) / 200, 60])
+
+
+def test_naming_a_base_makes_it_an_amount():
+    assert answer("rate", TOWNS, BOTH, {"rate": "intensive per pop"}) == close([30])
+
+
+def test_the_base_may_lie_on_another_layer():
+    sources = {"a": TOWNS.drop(columns="pop"), "b": layer([(0, 1), (1, 3), (3, 8)], pop=[10, 80, 50])}
+    assert answer("rate", sources, layer([(0, 3), (3, 8)]), RATE) == close([(50 * 20 + 40 * 60) / 90, 60])
+    assert answer("rate * pop", sources, sources["a"], RATE) == close([50 * 20, 90 * 60])
+
+
+def test_a_base_on_the_target_itself():
+    wards = layer([(0, 4), (4, 8)], pop=[40, 0])
+    assert answer("rate * pop", {"a": TOWNS.drop(columns="pop"), "w": wards}, wards, RATE) == close([1600, 0])
+
+
+def test_a_blank_rate_where_another_layer_has_nobody_is_not_missing():
+    sources = {"a": layer([(0, 2), (2, 8)], rate=[NA, 60.0]), "b": layer([(0, 2), (2, 5), (5, 8)], pop=[0, 5, 5])}
+    assert answer("rate", sources, BOTH, RATE) == close([60])
+
+
+def test_an_absent_base_is_refused_with_candidates():
+    declare = {"rate": "intensive per pop", "people": "extensive"}
+    refused = refusal("rate", TOWNS.rename(columns={"pop": "people"}), BOTH, declare)
+    assert refused.code == "no-base"
+    assert "--declare 'rate=intensive per people'" in str(refused)
+
+
+def test_copying_down_needs_no_base_even_over_slivers():
+    inside = layer([(0, 1), (1, 2.001), (3, 4)])
+    assert answer("rate", TOWNS.drop(columns="pop"), inside, {"rate": "intensive"}) == close([20, 20, 60])
+
+
+def test_a_missing_base_matters_only_where_sources_mix():
+    towns = TOWNS.assign(pop=[NA, 100])
+    assert answer("rate", towns, layer([(0, 1), (1, 3)]), RATE) == close([20, NA])
+    assert answer("rate", towns, layer([(0, 1)]), RATE) == close([20])
+
+
+def test_a_base_of_zero_has_no_rate_and_no_weight():
+    towns = TOWNS.assign(pop=[0, 100], rate=[0.0, 60.0])
+    assert answer("rate", towns, layer([(0, 1), (1, 3)]), RATE) == close([NA, 60])
+    assert answer("rate * pop", towns.assign(rate=[NA, 60]), layer([(0, 1), (0, 8)]), RATE) == close([0, 6000])
+
+
+@pytest.mark.parametrize("want", ["pct * pop", "pop * pct", "pct / 100 * pop", "0.01 * pop * pct", "(pct * pop) / 100"])
+def test_a_percentage_times_its_base_is_a_count(want):
+    towns = TOWNS.rename(columns={"rate": "pct"})
+    assert answer(want, towns, BOTH, {"pct": "intensive per 100 pop"}) == close([120])
+
+
+def test_the_amount_behind_a_rate_takes_another_base():
+    towns = TOWNS.assign(homes=[100, 100])
+    assert answer("rate * pop / homes", towns, BOTH, RATE | {"homes": "extensive"}) == close([60])
+
+
+@pytest.mark.parametrize(("want", "expected"), [("km2", 50), ("ha", 0.5), ("10 km2", 500), ("m2", 5e-5)])
+def test_units_of_area(want, expected):
+    assert answer(f"pop per {want}", TOWNS, BOTH) == close([expected])
+
+
+@pytest.mark.parametrize("unit", ["km2", "ha", "area"])
+def test_a_density_times_any_unit_of_area_is_its_amount(unit):
+    assert answer(f"rate * {unit}", TOWNS, BOTH, {"rate": "intensive per ha"}) == close([200 * 20 + 600 * 60])
+
+
+def test_a_ratio_is_moved_as_its_two_parts():
+    towns = TOWNS.assign(poor=[60, 60])
+    assert answer("poor per 100 pop", towns, layer([(1, 5)]), RATE | {"poor": "extensive"}) == close([30])
+
+
+def test_the_plain_mean():
+    assert answer("mean(pop)", TOWNS, BOTH) == close([200])
+    assert answer("mean(rate)", TOWNS, BOTH, RATE) == close([30])
+
+
+def test_the_papers_example_of_energy_per_household():
+    energy = layer([(0, 4), (4, 8)], kwh=[8000, 2000])
+    homes = layer([shapely.box(0, 0, 8, 0.5), shapely.box(0, 0.5, 8, 1)], homes=[16, 64])
+    wards = layer([(0, 2), (2, 8)])
+    declare = {"kwh": "extensive in kWh", "homes": "extensive"}
+    result = ask("kwh per homes", {"energy": energy, "homes": homes}, wards, declare=declare, method="area")
+    assert result["kwh per homes"].tolist() == close([200, 100])
+
+
+def test_classes_are_copied_down_and_never_averaged():
+    uses = layer([(0, 2), (2, 8)], use=["wood", "town"])
+    assert answer("use", uses, layer([(0, 1), (3, 4)]), {"use": "nominal"}) == ["wood", "town"]
+    assert refusal("mean(use)", uses, BOTH, {"use": "nominal"}).code == "meaningless"
+
+
+@pytest.mark.parametrize("kind", ["order_statistic", "identifier", "coordinate", "other"])
+@pytest.mark.parametrize("on", [BOTH, layer([(0, 1)])])
+def test_medians_and_codes_do_not_move(kind, on):
+    assert refusal("rate", TOWNS, on, {"rate": kind}).code in ("median-moved", "immovable")
+    assert plan("rate", TOWNS, declare={"rate": kind}).run()["rate"].tolist() == [20, 60]

@@ -1,0 +1,92 @@
+import geopandas as gpd
+import pandas as pd
+import pytest
+import shapely
+from geopandas.testing import assert_geodataframe_equal
+
+from tensity.planner import Refusal, ask
+from toys import MOSAIC, POP, answer, close, layer, mosaic, refusal
+
+TOWNS = layer([(0, 2), (2, 4), (4, 8)], pop=[10, 20, 40], county=["b", "b", "a"])
+
+
+def test_the_result_is_the_target_with_more_columns():
+    wards = layer([(4, 8), (0, 4)], coverage=[7, 7], name=["e", "w"]).set_axis(["x", "x"]).to_crs(4326)
+    before = wards.copy(), TOWNS.copy()
+    result = ask(["pop", "dense = pop per km2"], TOWNS, wards, declare=POP)
+    assert list(result.columns) == ["name", "geometry", "pop", "dense", "coverage"]
+    assert_geodataframe_equal(result[["name", "geometry"]], wards[["name", "geometry"]])
+    assert result["pop"].tolist() == close([40, 30], 1e-3)
+    assert_geodataframe_equal(wards, before[0])
+    assert_geodataframe_equal(TOWNS, before[1])
+
+
+def test_a_name_replaces_a_column_only_on_the_sources_own_regions():
+    assert list(ask("pop = 2 * pop", TOWNS, declare=POP)["pop"]) == [20, 40, 80]
+    with pytest.raises(Refusal, match="new_name = pop"):
+        ask("pop", TOWNS, layer([(0, 8)], pop=[1]), declare=POP)
+
+
+@pytest.mark.parametrize("wants", [["a = pop", "a = 2 * pop"], ["coverage = pop"], ["geometry = pop"]])
+def test_answers_cannot_share_a_column(wants):
+    with pytest.raises(Refusal, match="two columns"):
+        ask(wants, TOWNS, declare=POP)
+
+
+def test_groups_and_the_whole():
+    counties = ask("pop", TOWNS, "by:county", declare=POP)
+    assert counties[["county", "pop"]].to_dict("list") == {"county": ["a", "b"], "pop": [40, 30]}
+    assert counties.area.tolist() == close([4e6, 4e6])
+    assert answer("pop", TOWNS, "whole") == [70]
+
+
+@pytest.mark.parametrize("on", ["grid:2km", "hex:1500m", "h3:7"])
+def test_cells_hold_the_whole_amount(on):
+    regions = mosaic(12, seed=1)
+    cells = ask("pop", regions, on, declare=POP)
+    assert cells["pop"].sum() == close(regions["pop"].sum(), 1e-5)
+    assert (cells["coverage"] > 0).all()
+
+
+def test_buffers(tmp_path):
+    layer([shapely.Point(5, 5)], stop=["Mill"]).to_crs(4326).to_file(tmp_path / "stops.gpkg")
+    town = layer([shapely.box(0, 0, 10, 10)], pop=[10_000])
+    assert answer("pop", town, f"buffer:{tmp_path / 'stops.gpkg'}:1km") == close([314.16], 3e-3)
+
+
+@pytest.mark.parametrize(
+    ("on", "code"), [("grid:0.01m", "too-large"), ("grid:5", "bad-target"), ("h3:16", "bad-target")]
+)
+def test_targets_that_cannot_be(on, code):
+    assert refusal("pop", TOWNS, on).code == code
+
+
+def test_keys_make_nesting_exact_where_outlines_differ_a_little():
+    counties = layer([(0, 4.02), (4.02, 8)], county=["b", "a"])
+    result = ask("pop", TOWNS, counties, declare=POP)
+    assert result["pop"].tolist() == [30, 40]
+    assert result.attrs["tensity"]["answers"]["pop"]["exact"]
+
+
+def test_keys_that_match_by_chance_are_not_believed():
+    assert answer("pop", TOWNS, layer([(0, 6), (6, 8)], county=["a", "b"])) == close([50, 20])
+
+
+def test_a_table_is_joined_to_its_boundaries(tmp_path):
+    (tmp_path / "census.csv").write_text("code;pop\n007;1.234,5\n001;10\n999;3\n")
+    layer([(0, 2), (2, 4)], code=["001", "007"]).to_file(tmp_path / "tracts.gpkg")
+    result = ask("pop", tmp_path, "whole", declare=POP)
+    assert result["pop"].tolist() == [1244.5]
+    assert result.attrs["tensity"]["account"][0]["unmatched"] == 3
+
+
+def test_a_result_carries_its_types():
+    first = ask(["people = pop", "x = rate"], mosaic(20, seed=2), mosaic(6, seed=3)[["geometry"]], declare=MOSAIC)
+    assert first.attrs["tensity"]["labels"]["x"]["is"] == "intensive per 100 people"
+    assert answer("x * people", first, "whole", {}) == close([mosaic(20, seed=2)["poor"].sum()])
+
+
+def test_layers_without_rows_or_polygons():
+    assert refusal("pop", TOWNS.iloc[:0], TOWNS[["geometry"]]).code == "empty-layer"
+    assert refusal("pop", TOWNS, gpd.GeoDataFrame(geometry=[], crs=3035)).code == "empty-layer"
+    assert refusal("pop", pd.DataFrame({"pop": [1]})).code == "no-boundaries"
