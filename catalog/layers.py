@@ -25,6 +25,9 @@ _NAMES_A_ROW = ("name", "naam", "nom", "code", "id", "fips")
 class Layer:
     """One file's or frame's rows. A table is a layer without geometry. Nothing here modifies the input."""
 
+    is_at_hand = True
+    """Whether the shapes are in this process, and not on a cluster or behind a crosswalk."""
+
     def __init__(self, name: str, origin: DataFile | pd.DataFrame) -> None:
         self.name, self.origin = name, origin
         self._read: dict[str, pd.Series] = {}
@@ -109,6 +112,14 @@ class Layer:
         assert isinstance(frame, gpd.GeoDataFrame)
         return frame.geometry
 
+    @cached_property
+    def total_bounds(self) -> np.ndarray:
+        return self.geometry.total_bounds
+
+    @property
+    def _own_crs(self) -> CRS | None:
+        return self.geometry.crs
+
     def assume_crs(self, crs: object, *, override: bool) -> None:
         """Use this CRS if the layer has none that fits its coordinates or, with `override`, in any case."""
         try:
@@ -121,14 +132,14 @@ class Layer:
 
     @property
     def _stated_crs(self) -> CRS | None:
-        crs = self._given_crs or self.geometry.crs
+        crs = self._given_crs or self._own_crs
         return None if crs is None or crs.name.startswith("Undefined") else crs.to_2d()
 
     @cached_property
     def _crs_fault(self) -> str | None:
         if (crs := self._stated_crs) is None:
             return "has no CRS"
-        why = planes.contradiction(crs, self.geometry.total_bounds)
+        why = planes.contradiction(crs, self.total_bounds)
         return why and f"is said to be in {crs.name}, but {why}"
 
     @cached_property
@@ -136,9 +147,14 @@ class Layer:
         """None where there is none, or where the coordinates contradict it."""
         return None if self._crs_fault else self._stated_crs
 
+    @property
+    def is_measurable(self) -> bool:
+        """Whether `area` is known."""
+        return self.crs is not None
+
     def require_crs(self) -> CRS:
         if self.crs is None:
-            degrees = (np.abs(self.geometry.total_bounds) <= [180, 90, 180, 90]).all()
+            degrees = (np.abs(self.total_bounds) <= [180, 90, 180, 90]).all()
             code = "EPSG:4326 (the coordinates look like longitude and latitude)" if degrees else "EPSG:CODE"
             cause = f"This needs areas or distances, and {self.name} {self._crs_fault}."
             raise Refusal("no-crs", cause, [f"Name its CRS: --crs {code}", f"For it alone: --crs {self.name}=CRS"])
@@ -152,15 +168,12 @@ class Layer:
     @cached_property
     def polygons(self) -> Polygons:
         """The valid polygons in the layer's own CRS. A row that is no polygon has none."""
-        shapes = self.geometry.to_numpy().copy()
-        kinds = shapely.get_type_id(shapes)
-        for row in np.flatnonzero(kinds == shapely.GeometryType.GEOMETRYCOLLECTION):
-            parts = shapely.get_parts(shapely.get_parts(shapes[row]))
-            shapes[row] = shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon"])
-        shapes[shapely.get_dimensions(shapes) < 2] = None
-        if self.crs and (period := planes.period(self.crs)):
-            shapes = cut_at_antimeridian(shapes, period)
-        return Polygons(shapes)
+        return polygons_of(self.geometry.to_numpy(), self.crs)
+
+    @property
+    def has_area(self) -> np.ndarray:
+        """Which rows have a polygon."""
+        return self.polygons.areas > 0
 
     @property
     def repaired(self) -> np.ndarray:
@@ -199,8 +212,11 @@ class Layer:
         if plane == self.require_crs():
             return self.polygons
         if plane not in self._planes:
-            self._planes[plane] = Polygons(planes.reproject(self.polygons.shapes, self.require_crs(), plane))
+            self._planes[plane] = self._reprojected(plane)
         return self._planes[plane]
+
+    def _reprojected(self, plane: CRS) -> Polygons:
+        return Polygons(planes.reproject(self.polygons.shapes, self.require_crs(), plane))
 
     @cached_property
     def area(self) -> np.ndarray:
@@ -214,6 +230,18 @@ class Layer:
         return self.area if self.crs else self.polygons.areas
 
 
+def polygons_of(shapes: np.ndarray, crs: CRS | None) -> Polygons:
+    """The valid polygons among shapes of any kind."""
+    shapes = shapes.copy()
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        parts = shapely.get_parts(shapely.get_parts(shapes[row]))
+        shapes[row] = shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon"])
+    shapes[shapely.get_dimensions(shapes) < 2] = None
+    if crs and (period := planes.period(crs)):
+        shapes = cut_at_antimeridian(shapes, period)
+    return Polygons(shapes)
+
+
 def common_plane(first: Layer, *others: Layer) -> CRS:
     """The first layer's plane, unless the others lie too far round the earth to be drawn on it."""
     plane = first.plane
@@ -224,9 +252,7 @@ def common_plane(first: Layer, *others: Layer) -> CRS:
             cause = f"{first.name} and {other.name} cannot be laid over each other: one has a local CRS."
             raise Refusal("no-crs", cause, ["Name its true CRS: --crs LAYER=EPSG:CODE"])
         here, there = (
-            planes.transformer(layer.require_crs(), planes.LONLAT).transform_bounds(
-                *layer.geometry.total_bounds.tolist()
-            )
+            planes.transformer(layer.require_crs(), planes.LONLAT).transform_bounds(*layer.total_bounds.tolist())
             for layer in (first, other)
         )
         if planes.period(plane) or not (np.abs(np.subtract(here, there)) < 20).all():

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
+from hashlib import blake2b
 from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 import shapely
 
 from ..layers import Layer, common_plane
-from ..overlap import Polygons, shared_by_three
+from ..overlap import Polygons, shared_areas, shared_by_three
+from ..overlap.effort import Table
 from ..refusal import Refusal
 from ..targets.groups import Grouping
 from ..types import Relation
 from . import stacking
+from .batches import across, per_row
 from .keys import keyed_parents
 from .pieces import ROUNDING, SLIVER, PieceTable, clipped, from_parents, identity, overlay
 
@@ -40,16 +43,23 @@ class Atlas:
 
     def __init__(self, overlap: Literal["add", "first"] | None = None) -> None:
         self.overlap = overlap
+        self._told: dict[tuple[Layer, Layer], tuple[PieceTable, np.ndarray]] = {}
+
+    def tell(self, source: Layer, target: Layer, table: PieceTable, reach: np.ndarray) -> None:
+        """Take the answers of `pieces` and `reach` from a crosswalk, and measure nothing."""
+        self._told[source, target] = table, reach
 
     @remembered
     def pieces(self, source: Layer, target: Layer) -> PieceTable:
         """By keys where they tell, and else by geometry."""
         if source is target:
             return identity(len(source))
+        if told := self._told.get((source, target)):
+            return told[0]
         self._check_stacking(source)
         parents = target.parents_of(source) if isinstance(target, Grouping) else None
         if parents is None and _same_shapes(source, target):
-            return replace(identity(len(source)), measured_by="geometry").take(source.polygons.areas > 0)
+            return replace(identity(len(source)), measured_by="geometry").take(source.has_area)
         if parents := parents or keyed_parents(source, target):
             parent = np.where(source.kept > 0, parents[0], -1)
             return from_parents(parent, source.extent, len(target), parents[1])
@@ -73,11 +83,11 @@ class Atlas:
         table = self.pieces(source, target)
         if table.measured_by != "geometry":
             return table
-        strays = np.flatnonzero((table.per_source() == 0) & (source.polygons.areas > 0))
+        strays = np.flatnonzero((table.per_source() == 0) & source.has_area)
         if not len(strays) or not len(table):
             return table
         plane = common_plane(source, target)
-        nearest = target.polygons_in(plane).tree.nearest(source.polygons_in(plane).shapes[strays])
+        nearest = target.polygons_in(plane).tree.nearest(per_row(source.polygons_in(plane), np.asarray, strays))
         share, cover = np.r_[table.share, np.ones(len(strays))], np.r_[table.cover, np.zeros(len(strays))]
         joined = replace(table, source=np.r_[table.source, strays], target=np.r_[table.target, nearest])
         joined = replace(joined, share=share, cover=cover)
@@ -86,7 +96,7 @@ class Atlas:
     @remembered
     def enclosing(self, source: Layer, target: Layer) -> PieceTable:
         """A table to copy values by: one piece for each target if keys, or all but slivers, put it in one source."""
-        if source is not target and not isinstance(target, Grouping) and len(source) < len(target):
+        if len(source) < len(target) and not isinstance(target, Grouping) and (source, target) not in self._told:
             self._check_stacking(source)
             if found := keyed_parents(target, source):
                 up = from_parents(found[0], target.extent, len(source), found[1])
@@ -103,6 +113,8 @@ class Atlas:
     @remembered
     def reach(self, source: Layer, target: Layer) -> np.ndarray:
         """The share of each source that lies in some target, counting ground under several targets once."""
+        if told := self._told.get((source, target)):
+            return told[1]
         table = self.pieces(source, target)
         summed = table.per_source(table.share)
         if table.measured_by != "geometry" or not self.is_stacked(target):
@@ -111,9 +123,9 @@ class Atlas:
         reach = np.where(whole, 1, summed)
         if len(unclear := np.flatnonzero(~whole & (table.per_source() > 1))):
             plane = common_plane(source, target)
-            ground = Polygons(shapely.get_parts(shapely.union_all(target.polygons_in(plane).shapes)))
-            inside = overlay(Polygons(source.polygons_in(plane).shapes[unclear]), ground)
-            reach[unclear] = inside.per_source(inside.share)
+            met = np.unique(table.target[np.isin(table.source, unclear)])
+            ground = shapely.get_parts(shapely.union_all(target.polygons_in(plane).shapes[met]))
+            reach[unclear] = per_row(source.polygons_in(plane), partial(_share_on, ground=ground), unclear)
         return reach
 
     @remembered
@@ -126,9 +138,12 @@ class Atlas:
         """Rows of three layers that share ground, and that ground's share of the fine region."""
         plane = common_plane(fine, source, target)
         polygons = [layer.polygons_in(plane) for layer in (fine, source, target)]
-        tables = [self.overlay(fine, other) for other in (source, target)]
-        pairs = [(table.source, table.target, table.share * polygons[0].areas[table.source]) for table in tables]
-        row, in_source, in_target, area = shared_by_three(polygons[0], polygons[1], polygons[2], pairs[0], pairs[1])
+        if fine.is_at_hand and source.is_at_hand:
+            tables = [self.overlay(fine, other) for other in (source, target)]
+            pairs = [(table.source, table.target, table.share * polygons[0].areas[table.source]) for table in tables]
+            row, in_source, in_target, area = shared_by_three(polygons[0], polygons[1], polygons[2], pairs[0], pairs[1])
+        else:
+            row, in_source, in_target, area = across(_shared_by_three, *polygons)
         return row, in_source, in_target, area / polygons[0].areas[row]
 
     def share_within(self, source: Layer, target: Layer, others: list[tuple[Layer, np.ndarray]]) -> np.ndarray:
@@ -136,15 +151,15 @@ class Atlas:
         table = self.pieces(source, target)
         covered = np.ones(len(source))
         for other, chosen in others:
-            across = self.pieces(source, other)
-            covered = np.minimum(covered, across.per_source(across.share * chosen[across.target]))
+            theirs = self.pieces(source, other)
+            covered = np.minimum(covered, theirs.per_source(theirs.share * chosen[theirs.target]))
         within = np.where(covered[table.source] > ROUNDING, 1.0, 0.0)
         at_stake = (1 - covered[table.source]) * np.maximum(1, table.cover / table.share)
         if not len(partly := np.unique(table.source[(within > 0) & (at_stake >= SLIVER)])):
             return within
 
         plane = common_plane(source, *(other for other, _ in others))
-        shapes = source.polygons_in(plane).shapes[partly]
+        shapes = per_row(source.polygons_in(plane), np.asarray, partly)
         for other, chosen in others:
             shapes = clipped(shapes, other.polygons_in(plane), chosen)
         left = Polygons(shapes)
@@ -185,6 +200,15 @@ class Atlas:
         raise Refusal("overlapping-sources", f"{cause}, so that ground would count twice.", fixes)
 
 
+def _share_on(shapes: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    inside = overlay(Polygons(shapes), Polygons(ground))
+    return inside.per_source(inside.share)
+
+
+def _shared_by_three(fine: Polygons, source: Polygons, target: Polygons) -> Table:
+    return shared_by_three(fine, source, target, shared_areas(fine, source), shared_areas(fine, target))
+
+
 def _same_shapes(source: Layer, target: Layer) -> bool:
     """Two files of the same boundaries in the same order need no overlay."""
     if len(source) != len(target) or source.crs != target.crs:
@@ -192,4 +216,9 @@ def _same_shapes(source: Layer, target: Layer) -> bool:
     mine, theirs = source.polygons, target.polygons
     if not np.allclose(mine.areas, theirs.areas, rtol=ROUNDING, atol=0):
         return False
-    return bool((shapely.equals_exact(mine.shapes, theirs.shapes) | (mine.areas == 0)).all())
+    rows = np.flatnonzero(source.has_area)
+    return np.array_equal(per_row(mine, _digests, rows), per_row(theirs, _digests, rows))
+
+
+def _digests(shapes: np.ndarray) -> np.ndarray:
+    return np.array([blake2b(wkb, digest_size=16).digest() for wkb in shapely.to_wkb(shapes, output_dimension=2)])

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import shapely
 
+from ..files import key_text
 from ..layers import Layer
 from . import planes
+from .batches import centres, holding, inner_points, per_row
 
 _KEY_LIKE = re.compile(r"id|code|key|fips|name|naam|nom|nuts|insee|ags|(cd|nm|fp)\d*$", re.IGNORECASE)
 TOLERANCE = 0.1
@@ -23,13 +24,6 @@ def keyed_parents(fine: Layer, coarse: Layer) -> tuple[np.ndarray, str] | None:
         if (parent >= 0).any() and _borne_out(fine, coarse, parent):
             return parent, key
     return None
-
-
-def key_text(column: pd.Series) -> pd.Series:
-    """Keys in one spelling, so that 7, 7.0 and " 7" meet."""
-    if pd.api.types.is_float_dtype(column) and (column.dropna() % 1 == 0).all() and (column.abs().max() < 2**63):
-        column = column.astype("Int64")
-    return column.astype("string").str.strip().replace("", None)
 
 
 def _candidates(fine: Layer, coarse: Layer) -> Iterator[tuple[np.ndarray, str]]:
@@ -68,18 +62,20 @@ def _borne_out(fine: Layer, coarse: Layer, parent: np.ndarray) -> bool:
         return False
 
     placed, filled = has_parent & (area > 0), summed > 0
-    centres = shapely.get_coordinates(_in_crs_of(coarse, fine, shapely.centroid(members.shapes[placed])))
-    joint = np.column_stack([np.bincount(parent[placed], xs * area[placed], len(regions)) for xs in centres.T])
-    shift = joint[filled] / summed[filled, None] - shapely.get_coordinates(shapely.centroid(regions.shapes[filled]))
+    places = _in_crs_of(coarse, fine, per_row(members, centres, np.flatnonzero(placed)))
+    joint = np.column_stack([np.bincount(parent[placed], xs * area[placed], len(regions)) for xs in places.T])
+    shift = joint[filled] / summed[filled, None] - per_row(regions, centres, np.flatnonzero(filled))
     if (np.hypot(*shift.T) > TOLERANCE * np.sqrt(regions.areas[filled])).any():
         return False
     return not _lie_in(coarse, fine, ~has_parent) and not _lie_in(fine, coarse, ~has_members)
 
 
 def _lie_in(layer: Layer, other: Layer, rows: np.ndarray) -> bool:
-    points = _in_crs_of(layer, other, shapely.point_on_surface(other.polygons.shapes[rows]))
-    return bool(len(points)) and shapely.STRtree(points).query(layer.polygons.shapes, predicate="contains").size > 0
+    points = per_row(other.polygons, inner_points, np.flatnonzero(rows & other.has_area))
+    return bool(len(points) and len(holding(layer.polygons, _in_crs_of(layer, other, points))[0]))
 
 
-def _in_crs_of(layer: Layer, other: Layer, points: np.ndarray) -> np.ndarray:
-    return planes.reproject(points, other.crs, layer.crs) if layer.crs and other.crs else points
+def _in_crs_of(layer: Layer, other: Layer, xy: np.ndarray) -> np.ndarray:
+    if not (layer.crs and other.crs) or layer.crs == other.crs:
+        return xy
+    return np.column_stack(planes.transformer(other.crs, layer.crs).transform(*xy.T))

@@ -10,8 +10,10 @@ import numpy as np
 import shapely
 
 from ..overlap import Polygons, shared_areas
+from ..overlap.effort import Table
 from ..progress import stage
 from ..types import Relation
+from .batches import across, near, per_row
 
 NOISE = 1e-9
 """A piece under this share of the smaller polygon is an artefact of arithmetic."""
@@ -33,7 +35,7 @@ class PieceTable:
     share: np.ndarray
     cover: np.ndarray
     shape: tuple[int, int]
-    measured_by: Literal["identity", "keys", "geometry"]
+    measured_by: Literal["identity", "keys", "geometry", "crosswalk"]
     key: str | None = None
     for_copying: bool = False
     """Slivers are left out, so the table can copy a value down but cannot split an amount."""
@@ -100,8 +102,7 @@ def identity(regions: int) -> PieceTable:
 
 def overlay(sources: Polygons, targets: Polygons) -> PieceTable:
     """The pieces of two sets of polygons on one plane."""
-    with stage("Overlaying") as progress:
-        source, target, area = shared_areas(sources, targets, progress)
+    source, target, area = across(_shared_areas, sources, targets)
     share, cover = np.minimum(area / sources.areas[source], 1), np.minimum(area / targets.areas[target], 1)
     shape = (len(sources), len(targets))
     table = PieceTable(source.astype(np.int64), target.astype(np.int64), share, cover, shape, "geometry")
@@ -118,9 +119,16 @@ def overlay(sources: Polygons, targets: Polygons) -> PieceTable:
     return replace(table, share=np.where(table.share > 1 - NOISE, 1.0, table.share))
 
 
+def _shared_areas(sources: Polygons, targets: Polygons) -> Table:
+    with stage("Overlaying") as progress:
+        return shared_areas(sources, targets, progress)
+
+
 def clipped(shapes: np.ndarray, ground: Polygons, chosen: np.ndarray) -> np.ndarray:
     """What of each shape lies on the chosen polygons."""
-    row, near = ground.tree.query(shapes, predicate="intersects")
-    row, near = row[chosen[near]], near[chosen[near]]
-    groups = np.split(ground.shapes[near], np.searchsorted(row, np.arange(1, len(shapes))))
+    row, under = near(ground, shapely.bounds(shapes))
+    row, under = row[chosen[under]], under[chosen[under]]
+    beneath = per_row(ground, np.asarray, under)
+    meet = shapely.intersects(shapes[row], beneath)
+    groups = np.split(beneath[meet], np.searchsorted(row[meet], np.arange(1, len(shapes))))
     return shapely.buffer(shapely.intersection(shapes, [shapely.union_all(group) for group in groups]), 0)

@@ -23,6 +23,7 @@ TRUE_ENOUGH = 0.003
 """The most that the scale of area may differ from 1 before areas are corrected."""
 LONGEST_EDGE = 5_000.0
 """Metres. A longer edge is divided before it is reprojected, since it bends."""
+_LATTICE = 32
 
 
 @lru_cache(maxsize=64)
@@ -40,6 +41,7 @@ def on_earth(crs: CRS) -> bool:
     return crs.geodetic_crs is not None
 
 
+@lru_cache(maxsize=64)
 def period(crs: CRS) -> float | None:
     """How far x runs once round the earth, for lon/lat and for the cylindrical projections."""
     if crs.is_geographic:
@@ -73,7 +75,6 @@ def km2_per_square_unit(crs: CRS, bounds: np.ndarray) -> np.ndarray | float | No
     if np.ptp(lattice / nominal) < STEADY and np.abs(lattice / nominal - 1).max() < TRUE_ENOUGH:
         return nominal
 
-    at_centre = area_scale(crs, bounds[:, [0, 2]].mean(axis=1), bounds[:, [1, 3]].mean(axis=1))
     widest = np.argsort(-(present[:, 2:] - present[:, :2]).sum(axis=1))[:500]
     outermost = np.concatenate([present.argmin(axis=0), present.argmax(axis=0)])
     left, bottom, right, top = present[np.concatenate([widest, outermost])].T
@@ -81,7 +82,24 @@ def km2_per_square_unit(crs: CRS, bounds: np.ndarray) -> np.ndarray | float | No
     within = np.stack([area_scale(crs, x, y) for x in xs for y in ys])
     if not (np.ptp(within, axis=0) < STEADY * within.min(axis=0)).all():
         return None
+    at_centre = _scale_at(crs, (bounds[:, :2] + bounds[:, 2:]) / 2, low, high)
     return nominal if np.nanmax(np.abs(at_centre / nominal - 1)) < TRUE_ENOUGH else np.nan_to_num(at_centre)
+
+
+def _scale_at(crs: CRS, xy: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """`area_scale` at many places between two corners: read off a lattice, if spot checks bear that out."""
+    if len(xy) > 4 * _LATTICE**2 and (high > low).all():
+        nodes = np.meshgrid(*np.linspace(low, high, _LATTICE + 1).T, indexing="ij")
+        known = area_scale(crs, *(axis.ravel() for axis in nodes)).reshape(_LATTICE + 1, -1)
+        place = ((xy - low) / (high - low) * _LATTICE).T
+        i, j = cell = np.minimum(np.nan_to_num(place).astype(int), _LATTICE - 1)
+        u, v = place - cell
+        with np.errstate(invalid="ignore"):
+            below, above = (known[i, row] * (1 - u) + known[i + 1, row] * u for row in (j, j + 1))
+            scale, spots = below * (1 - v) + above * v, np.flatnonzero(np.isfinite(u))[:: len(xy) // 200]
+        if np.isfinite(known).all() and np.allclose(scale[spots], area_scale(crs, *xy[spots].T), rtol=2e-5, atol=0):
+            return scale
+    return area_scale(crs, *xy.T)
 
 
 def keeps_distances(crs: CRS, bounds: np.ndarray) -> bool:

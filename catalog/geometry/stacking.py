@@ -6,20 +6,19 @@ import numpy as np
 import shapely
 
 from ..overlap import Polygons
+from .batches import holding, near, per_row
 
 TOO_MUCH = 0.25
 SAMPLE = 1000
+_ROWS_AT_ONCE = 50_000
 
 
 def covering_pairs(polygons: Polygons) -> tuple[np.ndarray, np.ndarray]:
     """Pairs (outer, inner) where inner rows fill at least half of an outer one: a repeated row, or a total's row."""
-    shapes, areas, bounds = polygons.shapes, polygons.areas, polygons.bounds
-    outer, inner = polygons.tree.query(shapes)
-    margin = 0.02 * (bounds[:, 2:] - bounds[:, :2])
-    for axis in (0, 1):
-        low, high = bounds[:, axis], bounds[:, axis + 2]
-        within = (low[inner] >= (low - margin[:, axis])[outer]) & (high[inner] <= (high + margin[:, axis])[outer])
-        outer, inner = outer[within], inner[within]
+    areas = polygons.areas
+    rows = np.flatnonzero(areas > 0)
+    found = [_boxed_in(polygons, some) for some in np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)]
+    outer, inner = map(np.concatenate, zip(*found, strict=True))
 
     def filling(keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         filled = np.bincount(outer[keep], areas[inner[keep]], len(areas))
@@ -28,8 +27,30 @@ def covering_pairs(polygons: Polygons) -> tuple[np.ndarray, np.ndarray]:
 
     # Each test is dearer than the last, and leaves fewer pairs for the next.
     outer, inner = filling((outer != inner) & (areas[inner] > 0))
-    outer, inner = filling(shapely.contains(shapes[outer], shapely.point_on_surface(shapes[inner])))
-    return filling(shapely.area(shapely.intersection(shapes[outer], shapes[inner])) >= 0.9 * areas[inner])
+    outer, inner = filling(per_row(polygons, _holds_a_point_of, outer, inner))
+    outer, inner = filling(per_row(polygons, _shared_area, outer, inner) >= 0.9 * areas[inner])
+    order = np.lexsort([inner, outer])
+    return outer[order], inner[order]
+
+
+def _boxed_in(polygons: Polygons, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of one of these rows and any row whose bounds lie within its own, give or take 2%."""
+    own = polygons.bounds[rows]
+    outer, inner = near(polygons, own)
+    margin = 0.02 * (own[:, 2:] - own[:, :2])
+    for axis in (0, 1):
+        low, high = own[:, axis] - margin[:, axis], own[:, axis + 2] + margin[:, axis]
+        within = (polygons.bounds[inner, axis] >= low[outer]) & (polygons.bounds[inner, axis + 2] <= high[outer])
+        outer, inner = outer[within], inner[within]
+    return rows[outer], inner
+
+
+def _holds_a_point_of(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    return shapely.contains(outer, shapely.point_on_surface(inner))
+
+
+def _shared_area(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return shapely.area(shapely.intersection(one, other))
 
 
 def sampled_excess(polygons: Polygons) -> tuple[float, np.ndarray]:
@@ -44,14 +65,12 @@ def sampled_excess(polygons: Polygons) -> tuple[float, np.ndarray]:
     corner, size = polygons.bounds[rows, :2], polygons.bounds[rows, 2:] - polygons.bounds[rows, :2]
     random = np.random.default_rng(0)
     box = random.choice(len(rows), SAMPLE, p=size.prod(axis=1) / size.prod(axis=1).sum())
-    points = np.asarray(shapely.points(corner[box] + size[box] * random.random((SAMPLE, 2))))
-    near = np.unique(polygons.tree.query(points)[1])
-    holder, point = shapely.STRtree(points).query(polygons.shapes[near], predicate="contains")
+    holder, point = holding(polygons, corner[box] + size[box] * random.random((SAMPLE, 2)))
     depth = np.bincount(point, minlength=SAMPLE)
-    in_own_polygon = point[near[holder] == rows[box[point]]]
+    in_own_polygon = point[holder == rows[box[point]]]
     if not len(in_own_polygon):
         return 0.0, rows[:0]
-    return float(1 / np.mean(1 / depth[in_own_polygon]) - 1), np.unique(near[holder[depth[point] > 1]])
+    return float(1 / np.mean(1 / depth[in_own_polygon]) - 1), np.unique(holder[depth[point] > 1])
 
 
 def heavy_overlap(polygons: Polygons) -> tuple[float, np.ndarray] | None:

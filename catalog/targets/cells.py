@@ -8,6 +8,7 @@ import shapely
 from pyproj import CRS
 
 from ..geometry import planes
+from ..geometry.batches import in_batches
 from ..layers import Layer
 from ..refusal import Refusal, optional
 
@@ -59,7 +60,7 @@ def h3_cells(name: str, resolution: int, sources: list[Layer]) -> Tiling:
 def _true_plane(layer: Layer) -> CRS:
     """The layer's CRS if a kilometre is a kilometre there; else an equal-area one centred on it."""
     crs = layer.require_crs()
-    if planes.keeps_distances(crs, layer.geometry.total_bounds):
+    if planes.keeps_distances(crs, layer.total_bounds):
         return crs
     present = layer.polygons.bounds[layer.polygons.areas > 0]
     lon, lat = np.concatenate([planes.lonlat_centres(crs, present[:, at]) for at in ([0, 1, 0, 1], [2, 3, 2, 3])], 1)
@@ -71,8 +72,15 @@ def _true_plane(layer: Layer) -> CRS:
 
 
 def _bounds_in(layer: Layer, crs: CRS) -> np.ndarray:
-    bounds = shapely.bounds(shapely.get_parts(layer.polygons_in(crs).shapes))
+    """The bounds of each polygon, with multipolygons taken apart."""
+    polygons = layer.polygons_in(crs)
+    bounds = np.vstack([found for _, found in in_batches(polygons, _bounds_of_parts, [np.arange(len(layer))])])
     return bounds[np.isfinite(bounds).all(axis=1)]
+
+
+def _bounds_of_parts(shapes: np.ndarray) -> np.ndarray:
+    several = shapely.get_num_geometries(shapes) > 1
+    return shapely.bounds(np.concatenate([shapes[~several], shapely.get_parts(shapes[several])]))
 
 
 def _cells_under(name: str, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -41,7 +41,7 @@ def buffer_parts(on: Target) -> tuple[str, str] | None:
     return file, distance
 
 
-def given_layer(on: Target, catalog: Catalog) -> Layer | None:
+def given_layer(on: Target, catalog: Catalog, *, may_be_table: bool = False) -> Layer | None:
     """The layer that a target is, or is drawn around. A source that is named again is not read again."""
     if parts := buffer_parts(on):
         on = parts[0]
@@ -53,13 +53,13 @@ def given_layer(on: Target, catalog: Catalog) -> Layer | None:
     if isinstance(on, pd.DataFrame):
         layer = next((layer for layer in layers if layer.origin is on), None) or Layer("target", on)
     elif isinstance(on, str) and on in catalog.datasets:
-        layer = catalog.datasets[on].layer
+        layer = catalog.datasets[on].rows if may_be_table else catalog.datasets[on].layer
     elif isinstance(on, str | os.PathLike):
         file = open_file(os.fspath(on))
         layer = next((layer for layer in layers if is_same_file(file, layer)), None) or Layer(file.name, file)
     else:
         raise Refusal("bad-target", f"A target is a GeoDataFrame, {FORMS}; not {type(on).__name__}.")
-    if not layer.has_geometry:
+    if not (layer.has_geometry or may_be_table):
         raise Refusal("bad-target", f"The target {layer.name} has no geometry.", [f"--on takes {FORMS}"])
     while layer not in layers and layer.name in catalog.datasets:
         layer.name += "_target"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 
@@ -12,7 +11,12 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
+from ..geometry.batches import in_batches
 from ..layers import Layer
+from ..overlap.effort import in_threads
+from ..progress import stage
+
+_GROUPS_A_JOB = 2
 
 
 class Grouping(Layer):
@@ -46,14 +50,26 @@ class Grouping(Layer):
 
     @cached_property
     def geometry(self) -> gpd.GeoSeries:
-        order = np.argsort(self._parent, kind="stable")
-        starts = np.searchsorted(self._parent[order], np.arange(len(self)))
-        with ThreadPoolExecutor() as pool:
-            merged = list(pool.map(_merge, np.split(self.members.polygons.shapes[order], starts)[1:]))
-        return gpd.GeoSeries(merged, crs=self.crs)
+        rows = np.flatnonzero(self._parent >= 0)
+        batches = [found for _, found in in_batches(self.members.polygons, _merged, [rows], self._parent[rows])]
+        shapes, groups = _merged(*map(np.concatenate, zip(*batches, strict=True))) if batches[1:] else batches[0]
+        outlines = np.full(len(self), shapely.GeometryCollection())
+        outlines[groups] = shapes
+        return gpd.GeoSeries(outlines, crs=self.crs)
 
     def frame(self) -> gpd.GeoDataFrame:
         return gpd.GeoDataFrame(self.table(), geometry=self.geometry)
+
+
+def _merged(shapes: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One shape for each group that occurs, and those groups."""
+    order = np.argsort(group, kind="stable")
+    groups, starts = np.unique(group[order], return_index=True)
+    members = np.split(shapes[order], starts)[1:]
+    jobs = [members[first : first + _GROUPS_A_JOB] for first in range(0, len(members), _GROUPS_A_JOB)]
+    with stage("Merging outlines") as progress:
+        merged = in_threads(lambda job: [_merge(some) for some in job], jobs, progress)
+    return np.array([shape for job in merged for shape in job], dtype=object), groups
 
 
 def _merge(shapes: np.ndarray) -> shapely.Geometry:
