@@ -85,9 +85,9 @@ class Operation:
             ways = [way | {S: size} for way in ways for size in scope.sizes(bound[Q])]
         for way in ways:
             if self.where is None or self.where(way, scope):
-                inputs = tuple(slot.fill(way) for slot in self.takes)
-                if all(not slot.kinds or t.kind in slot.kinds for slot, t in zip(self.takes, inputs, strict=True)):
-                    yield way, inputs
+                filled = [(slot, each) for slot in self.takes for each in slot.fill(way)]
+                if all(not slot.kinds or each.kind in slot.kinds for slot, each in filled):
+                    yield way, tuple(each for _, each in filled)
 
     def support_of(self, bound: Bindings) -> Support:
         return bound[self.gives.on]

@@ -123,4 +123,4 @@ def normal_form(operation: Operation, bound: Bindings, inputs: tuple[Form, ...],
     here = operation.support_of(bound)
     if operation.algebraic:
         return operation.run(_FormalSite(bound, here, scope), *inputs)
-    return Form.of((operation, operation.gives.fill(bound), inputs), here)
+    return Form.of((operation, *operation.gives.fill(bound), inputs), here)

@@ -12,6 +12,13 @@ from ..catalog.geometry.pieces import PieceTable
 from ..catalog.layers import Layer
 from ..catalog.types import Relation
 
+_RELATIONS = {
+    Relation.SAME: "has the same regions as",
+    Relation.FINER: "nests in",
+    Relation.COARSER: "is coarser than",
+    Relation.CROSSING: "crosses",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
@@ -53,6 +60,13 @@ class Transfer:
         """Measured on all pieces, so that it does not hinge on which values are missing, unless the ground cuts one."""
         cut = (self.within > 0) & (self.within < 1)
         return self.pieces.shrunk(np.where(cut, self.within, 1)).relation if cut.any() else self.pieces.relation
+
+    @property
+    def relation_in_words(self) -> str:
+        if self.layer is self.target:
+            return "itself"
+        by = f", by the key {self.pieces.key}" if self.pieces.key else ""
+        return f"which {_RELATIONS[self.relation]} {self.target.name}{by}"
 
     @cached_property
     def reach(self) -> np.ndarray:
@@ -110,9 +124,11 @@ class Transfer:
 
 
 class Ground:
-    def __init__(self, atlas: Atlas, target: Layer, footprints: list[Footprint], *, same_extent: bool) -> None:
+    def __init__(
+        self, atlas: Atlas, target: Layer, footprints: list[Footprint], *, same_extent: bool, skip_missing: bool = False
+    ) -> None:
         self.atlas, self.target, self.same_extent = atlas, target, same_extent
-        self._footprints = footprints
+        self.skip_missing, self._footprints = skip_missing, footprints
         self.transfers = {footprint.layer.name: self._transfer(footprint) for footprint in footprints}
 
     def _transfer(self, footprint: Footprint) -> Transfer:
@@ -150,6 +166,11 @@ class Ground:
             pieces = transfer.pieces
             tainted[pieces.target[transfer.footprint.missing[pieces.source] & ~pieces.slivers]] = True
         return tainted
+
+    @cached_property
+    def answered(self) -> np.ndarray:
+        """The targets that are not missing. One whose base is 0 is answered, though it has no rate."""
+        return self.reached if self.skip_missing else self.reached & ~self.tainted
 
     @cached_property
     def known_share(self) -> np.ndarray:

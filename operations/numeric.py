@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
 from ..catalog.types import Pieces, Support
+from .findings import Findings
 from .ground import Transfer
 from .patterns import COARSE, FINE, Bindings, Var
-from .setting import Setting
+
+if TYPE_CHECKING:
+    from .setting import Setting
 
 
 class NumericSite:
     def __init__(self, bound: Bindings, here: Support, setting: Setting) -> None:
         self._bound, self.here, self.setting = bound, here, setting
+        self.findings = Findings()
 
     def __getitem__(self, variable: Var) -> Any:
         return self._bound[variable]
@@ -66,6 +70,10 @@ class NumericSite:
                 lacking = transfer.atlas.share_within(transfer.layer, transfer.target, [(theirs.layer, known)])
                 within = np.minimum(np.nan_to_num(self.per(within, lacking), nan=1), 1)
         return self.placed(transfer, transfer.whole(own, on_pieces), (on_pieces * within)[transfer.rows])
+
+    def known(self, values: np.ndarray) -> np.ndarray:
+        """Values of the targets, missing where the target is. A step that looks across targets starts with this."""
+        return np.where(self.setting.ground.answered, values, None if values.dtype == object else np.nan)  # pyright: ignore
 
     def placed(self, transfer: Transfer, on_sources: np.ndarray, on_pieces: np.ndarray) -> np.ndarray:
         """A size on this support, given on a transfer's sources and on its pieces that take part."""

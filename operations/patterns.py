@@ -35,7 +35,10 @@ Bindings = dict[Var, Any]
 
 @dataclass(frozen=True)
 class Slot:
-    """The type of one input or output. With no `kinds`, any kind fits."""
+    """The type of one input or output. With no `kinds`, any kind fits.
+
+    A slot whose variable is bound to a tuple of quantities stands for one input for each of them.
+    """
 
     quantity: Quantity
     on: Var = HERE
@@ -46,8 +49,9 @@ class Slot:
         fits_kind = not self.kinds or value.kind in self.kinds
         return fits_kind and _match(self.quantity, value.quantity, bound) and _match(self.on, value.support, bound)
 
-    def fill(self, bound: Bindings) -> Type:
-        return Type(_fill(self.quantity, bound), bound[self.on])
+    def fill(self, bound: Bindings) -> list[Type]:
+        filled = _fill(self.quantity, bound)
+        return [Type(each, bound[self.on]) for each in (filled if isinstance(filled, tuple) else [filled])]
 
     def __str__(self) -> str:
         return f"{' or '.join(self.kinds) or 'any'} {self.quantity}" + ("" if self.on is HERE else f" on {self.on}")

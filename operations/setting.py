@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -20,16 +21,23 @@ from ..catalog.quantities import (
     Weights,
     published_rate,
 )
-from ..catalog.types import Pieces, Regions, Relation, Support
+from ..catalog.types import Pieces, Regions, Relation, Support, Type
+from . import account
 from .ground import Transfer
+from .numeric import NumericSite
 from .operands import Operands
 from .parts import KnownParts, known_parts
+from .patterns import Bindings
 
 Spread = Callable[[Column | Implied], Quantity]
 """The size by which an amount is spread inside its own regions."""
+Done = list[tuple[str, Type]]
+"""Each step of a plan: the name of its operation, and what it gives."""
 
 
 class Setting:
+    """Values move between regions here. A subclass answers goals of another sort, such as from point samples."""
+
     def __init__(self, operands: Operands, spread: Spread, others: Mapping[Column, list[Column]]) -> None:
         """`others` lists, for an amount, the other columns that hold it."""
         self.operands, self.ground, self.spread, self.others = operands, operands.ground, spread, others
@@ -126,3 +134,31 @@ class Setting:
         if not isinstance(whole, Column) or not self.others.get(whole):
             return None
         return known_parts(whole, self.others[whole], self.operands) if whole in self.operands.named else None
+
+    def site(self, bound: Bindings, here: Support) -> NumericSite:
+        return NumericSite(bound, here, self)
+
+    def on_rows(self, values: np.ndarray) -> np.ndarray:
+        """Values of the targets as a column of the result."""
+        return values
+
+    def origins(self) -> dict[str, str]:
+        """For each layer that is drawn on, how it lies to the target."""
+        return {name: transfer.relation_in_words for name, transfer in self.ground.transfers.items()}
+
+    def amounts(self, made: Mapping[Type, np.ndarray]) -> list[account.Amount]:
+        return account.amounts(self, made)
+
+    def notes(self) -> list[str]:
+        return list(account.notes(self.operands))
+
+    def error(self, plan: Done) -> float:
+        """The plan's error as measured on the user's data, or 0 if none was."""
+        return 0
+
+    def evidence(self, plan: Done) -> list[str]:
+        return []
+
+    def pinned(self, plan: Done) -> dict[str, Any]:
+        """The parameters that a saved workflow needs to repeat the plan, as plain data."""
+        return {}

@@ -23,13 +23,13 @@ def plan_record(plan: Plan) -> dict[str, Any]:
 
 
 def route_record(route: Route) -> dict[str, Any]:
-    transfers = route.reading.setting.ground.transfers
     return {
         "want": route.reading.want.text,
         "chain": list(route.step.chain),
         "exact": route.step.exact,
         "assumptions": sentences(route.step.assumed),
         "equivalents": [list(other.step.chain) for other in route.equivalents],
-        "sources": {name: str(transfer.relation) for name, transfer in transfers.items()},
+        "sources": route.reading.setting.origins(),
+        "evidence": route.evidence,
         "steps": [step.model_dump(mode="json") for step in saved_steps(route.step)],
     }

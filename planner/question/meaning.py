@@ -83,7 +83,7 @@ class Meaning:
             case Call():
                 return _opened(applied(node, self.of))
             case Binary("+" | "-" as sign, left, right):
-                return _opened(self._sum(sign, self._product(left).closed(), self.of(right)))
+                return _opened(self.sum(sign, self._product(left).closed(), self.of(right)))
             case Binary("*", left, right):
                 return self._times(self._product(left), self._product(right))
             case Binary(_, left, right):
@@ -92,7 +92,7 @@ class Meaning:
             "bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."]
         )
 
-    def _sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
+    def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
         if isinstance(left, Constant) and isinstance(right, Constant):
             return Constant(left.value + right.value if sign == "+" else left.value - right.value)
         verb = "added" if sign == "+" else "subtracted"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import unquoted
@@ -28,7 +29,7 @@ class Situation:
         sources: Sources,
         on: Target,
         options: Options,
-        pinned: Mapping[str, str] | None = None,
+        labels: Mapping[str, str] | None = None,
     ) -> None:
         self.on, self.options = on, options
         self.layers = open_sources(sources)
@@ -41,9 +42,11 @@ class Situation:
         if self.given and self.given not in self.catalog.boundaries:
             self.catalog.boundaries.append(self.given)
         self._assume_crs()
-        self.catalog.pin(pinned or {})
+        self.catalog.pin(labels or {})
         self.catalog.declare(options.declare)
         self.target = self._target(self._layers_asked_of())
+        self.pinned: Mapping[str, Any] | None = None
+        """The parameters of methods, if a workflow gives them. Nothing is then chosen anew."""
         self._grounds: dict[object, Ground] = {}
 
     def name_of(self, want: Want) -> str:
@@ -59,7 +62,8 @@ class Situation:
         if key not in self._grounds:
             for footprint in footprints:
                 _require_regions(footprint.layer, self.target)
-            self._grounds[key] = Ground(self.atlas, self.target, footprints, same_extent=self.options.same_extent)
+            same_extent, skip = self.options.same_extent, self.options.missing == "skip"
+            self._grounds[key] = Ground(self.atlas, self.target, footprints, same_extent=same_extent, skip_missing=skip)
         return self._grounds[key]
 
     def _parse(self, texts: Sequence[str]) -> list[Want]:

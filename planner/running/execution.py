@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...catalog.quantities import Constant, Scaled, published_rate
 from ...catalog.types import Type
-from ...operations.numeric import NumericSite
+from ...operations.findings import Findings
 from ...operations.setting import Setting
 from ..search.routes import Route
 from ..search.steps import Step
@@ -18,30 +19,39 @@ from ..search.steps import Step
 class Outcome:
     route: Route
     values: np.ndarray
-    """One for each target."""
-    answered: np.ndarray
-    """The targets that are not missing. One whose base is 0 is answered, though it has no rate."""
+    """One for each row of the result."""
+    columns: dict[str, np.ndarray]
+    """Further columns of the result, by suffix."""
     made: dict[Type, np.ndarray]
     """What each step gave, before anything was masked."""
+    findings: list[Findings]
 
 
-def evaluate(last: Step, setting: Setting) -> dict[Step, np.ndarray]:
-    values: dict[Step, np.ndarray] = {}
+def evaluate(
+    last: Step, setting: Setting, made: Mapping[Step, np.ndarray] | None = None, findings: list[Findings] | None = None
+) -> dict[Step, np.ndarray]:
+    """Run the steps that are not yet `made`. Their `findings` are appended."""
+    values = dict(made or {})
     with np.errstate(invalid="ignore", over="ignore"):
-        for step in last.walk():
-            site = NumericSite(step.bound, step.type.support, setting)
+        for step in (step for step in last.walk() if step not in values):
+            site = setting.site(step.bound, step.type.support)
             values[step] = step.operation.run(site, *(values[each] for each in step.inputs))
+            if findings is not None:
+                findings.append(site.findings)
     return values
 
 
-def execute(route: Route, *, skip_missing: bool) -> Outcome:
-    ground = route.reading.setting.ground
-    made = evaluate(route.step, route.reading.setting)
-    answered = ground.reached if skip_missing else ground.reached & ~ground.tainted
-    values = made[route.step].copy()
-    values[~answered] = None if values.dtype == object else np.nan
+def execute(route: Route) -> Outcome:
+    setting, findings = route.reading.setting, []
+    made = evaluate(route.step, setting, route.made, findings)
+    masked = setting.site({}, setting.target).known
+    values = masked(made[route.step])
     _copy_where_unmixed(route, values)
-    return Outcome(route, values, answered, {step.type: value for step, value in made.items()})
+    columns = {suffix: masked(column) for last in findings[-1:] for suffix, column in last.columns.items()}
+    if setting.ground.skip_missing:
+        columns["known"] = setting.ground.known_share
+    columns = {suffix: setting.on_rows(column) for suffix, column in columns.items()}
+    return Outcome(route, setting.on_rows(values), columns, {step.type: each for step, each in made.items()}, findings)
 
 
 def _copy_where_unmixed(route: Route, values: np.ndarray) -> None:
@@ -52,7 +62,9 @@ def _copy_where_unmixed(route: Route, values: np.ndarray) -> None:
     if not (rate := published_rate(quantity)) or not np.isnan(values).any():
         return
     operands = route.reading.setting.operands
-    pieces = operands.transfer(rate).pieces
+    if not (transfer := operands.ground.transfers.get(operands.catalog.layer(rate).name)):
+        return
+    pieces = transfer.pieces
     pieces = pieces.take(~pieces.slivers)
     lone = pieces.take((pieces.pieces_in_target == 1)[pieces.target] & np.isnan(values)[pieces.target])
     values[lone.target] = factor * operands.values(rate)[lone.source]

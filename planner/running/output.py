@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ROWS = 10
 _COLUMNS = 8
+_TABLE_ROWS = 30
 _FIGURES = {
     "total": "in",
     "allocated": "allocated",
@@ -58,6 +59,7 @@ def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
 def run_text(plan: Plan, result: gpd.GeoDataFrame, written: str | None) -> str:
     record = result.attrs["tensity"]
     blocks = [_preview(plan, result), "\n".join(_answer(name, answer) for name, answer in record["answers"].items())]
+    blocks += [_table_text(table) for table in record["tables"]]
     blocks += [account_table(record["account"]).to_string(index=False)] if record["account"] else []
     blocks += ["\n".join(record["notes"]), f"Wrote {len(result):,} rows to {written}" if written else ""]
     return "\n\n".join(block for block in blocks if block)
@@ -83,20 +85,19 @@ def _table(result: gpd.GeoDataFrame) -> pd.DataFrame:
 
 
 def _preview(plan: Plan, result: gpd.GeoDataFrame) -> str:
-    added = [
-        column
-        for name in plan.names
-        for column in result.columns
-        if column == name or str(column).startswith(f"{name}_")
-    ]
-    added = [
-        column for column in dict.fromkeys(added) if column in plan.names or column not in plan.situation.target.columns
-    ]
+    answers = result.attrs["tensity"]["answers"]
+    added = [column for name, answer in answers.items() for column in [name, *answer["more_columns"]]]
     key = plan.situation.target.naming_column or next(iter(plan.situation.target.columns), None)
     shown = list(dict.fromkeys([*filter(None, [key]), *added[:_COLUMNS], "coverage"]))
     head = _table(result.head(_ROWS)).loc[:, [column for column in shown if column in result.columns]]
     text = head.to_string(index=False, na_rep="missing", float_format=number, formatters={key: str})
     return text + (f"\n… and {len(result) - _ROWS:,} more rows" if len(result) > _ROWS else "")
+
+
+def _table_text(table: dict[str, Any]) -> str:
+    rows = pd.DataFrame(table["rows"][:_TABLE_ROWS], columns=table["columns"])
+    more = f"\n… and {len(table['rows']) - _TABLE_ROWS:,} more rows" if table["rows"][_TABLE_ROWS:] else ""
+    return f"{table['title']}\n{rows.to_string(index=False, na_rep='', float_format=number)}{more}"
 
 
 def _answer(name: str, answer: dict[str, Any]) -> str:

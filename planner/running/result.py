@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import geopandas as gpd
@@ -14,41 +14,46 @@ from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantit
 from ...catalog.refusal import Refusal
 from ...catalog.saved_labels import embedded
 from ...catalog.targets.cells import Tiling
+from ...operations.account import Amount
 from ...operations.assumptions import sentences
 from ..question.situation import Situation
 from ..search.routes import Route
-from . import account
 from .execution import Outcome, execute
 
 COVERAGE = "coverage"
 
 
-def check_names(routes: list[Route], situation: Situation) -> None:
+def check_names(routes: list[Route], situation: Situation, suffixes: Sequence[Iterable[str]] | None = None) -> None:
     """Refuse answers that would take each other's column, or one that the target has."""
-    target, taken = situation.target, {COVERAGE}
-    own = set(target.columns) - {COVERAGE}
-    for route in routes:
-        want, setting = route.reading.want, route.reading.setting
+    target = situation.target
+    taken, own = {COVERAGE, target.geometry_name}, set(target.columns) - {COVERAGE}
+    for at, route in enumerate(routes):
+        want, operands = route.reading.want, route.reading.setting.operands
         name = situation.name_of(want)
         expression = want.text.partition("=")[2].strip() if want.name else want.text
         rename = [f"Give the answer another name: 'new_name = {expression}'"]
-        at_home = all(setting.operands.transfer(column).layer is target for column in setting.operands.named)
-        for column in [name, f"{name}_known"] if situation.options.missing == "skip" else [name]:
-            if column in taken or column == target.geometry_name:
+        at_home = situation.on is None or all(operands.catalog.layer(column) is target for column in operands.named)
+        for column in [name, *(f"{name}_{suffix}" for suffix in (suffixes[at] if suffixes else ()))]:
+            if column in taken:
                 raise Refusal("name-clash", f"The result would have two columns named {column}.", rename)
-            if column in own and not (at_home or situation.on is None):
+            if column in own and not at_home:
                 raise Refusal("name-clash", f"The target, {target.name}, already has a column {column}.", rename)
             taken.add(column)
 
 
 def run(routes: list[Route], situation: Situation) -> gpd.GeoDataFrame:
-    skip = situation.options.missing == "skip"
-    outcomes = {situation.name_of(route.reading.want): execute(route, skip_missing=skip) for route in routes}
-    grounds = {name: outcome.route.reading.setting.ground for name, outcome in outcomes.items()}
+    return assemble([execute(route) for route in routes], situation)
+
+
+def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
+    check_names([outcome.route for outcome in done], situation, [outcome.columns for outcome in done])
+    outcomes = {situation.name_of(outcome.route.reading.want): outcome for outcome in done}
     columns = {name: outcome.values for name, outcome in outcomes.items()}
-    if skip:
-        columns |= {f"{name}_known": ground.known_share for name, ground in grounds.items()}
-    coverages = [ground.coverage for ground in dict.fromkeys(grounds.values())]
+    columns |= {
+        f"{name}_{end}": values for name, outcome in outcomes.items() for end, values in outcome.columns.items()
+    }
+    settings = {outcome.route.reading.setting.ground: outcome.route.reading.setting for outcome in done}
+    coverages = [setting.on_rows(ground.coverage) for ground, setting in settings.items()]
     columns[COVERAGE] = np.minimum.reduce(coverages)
 
     frame = situation.target.frame()
@@ -83,12 +88,25 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
             "chain": list(outcome.route.step.chain),
             "exact": outcome.route.step.exact,
             "assumptions": sentences(outcome.route.step.assumed),
+            "evidence": outcome.route.evidence,
+            "more_columns": [f"{name}_{suffix}" for suffix in outcome.columns],
             "missing_targets": int(pd.isna(result[name].to_numpy()).sum()),
         }
         for name, outcome in outcomes.items()
     }
-    lines = [asdict(line) for line in account.amounts(outcomes)]
-    return record | {"answers": answers, "account": lines, "notes": account.notes(outcomes.values())}
+    uses: dict[Amount, list[str]] = {}
+    notes: list[str] = []
+    for name, outcome in outcomes.items():
+        for line in outcome.route.reading.setting.amounts(outcome.made):
+            uses.setdefault(line, []).append(name)
+        notes += [*outcome.route.reading.setting.notes(), *(note for found in outcome.findings for note in found.notes)]
+    tables = [table for outcome in outcomes.values() for found in outcome.findings for table in found.tables]
+    return record | {
+        "answers": answers,
+        "account": [vars(line) | {"wants": names} for line, names in uses.items()],
+        "notes": list(dict.fromkeys(notes)),
+        "tables": [table for at, table in enumerate(tables) if table not in tables[:at]],
+    }
 
 
 def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:

@@ -21,15 +21,29 @@ from ...operations.scope import Scope
 from .steps import Step
 
 MOST_TYPES = 20_000
-MOST_CLASSES = 6
+MOST_CLASSES = 24
 _MOST_PATHS = 5000
 
 
-class _Way(NamedTuple):
+class Way(NamedTuple):
     operation: Operation
     bound: Bindings
     inputs: tuple[Type, ...]
     gives: Type
+
+
+def expand(goal: Type, scope: Scope, operations: Sequence[Operation]) -> list[Way]:
+    """Every application of a rule that could help to give the goal."""
+    ways, wanted, seen = [], [goal], {goal}
+    for gives in wanted:
+        for operation in operations:
+            for bound, inputs in operation.ways_to(gives, scope):
+                ways.append(Way(operation, bound, inputs, gives))
+                wanted += (new := [each for each in dict.fromkeys(inputs) if each not in seen])
+                seen.update(new)
+        if len(wanted) > MOST_TYPES:
+            raise Refusal("too-large", f"The search passed {MOST_TYPES:,} types.", ["Ask for less at a time."])
+    return ways
 
 
 class Search:
@@ -40,27 +54,15 @@ class Search:
         self._best: dict[Type, dict[Form, Step]] = defaultdict(dict)
         self._rivals: dict[tuple[Type, Form], list[Step]] = defaultdict(list)
         self._made: dict[Step, dict[Type, Form]] = {}
-        self._complete(self._expand(goal, operations))
+        self._complete(expand(goal, scope, operations))
         self.classes = list(self._best[goal].values())
 
-    def _expand(self, goal: Type, operations: Sequence[Operation]) -> list[_Way]:
-        ways, wanted, seen = [], [goal], {goal}
-        for gives in wanted:
-            for operation in operations:
-                for bound, inputs in operation.ways_to(gives, self.scope):
-                    ways.append(_Way(operation, bound, inputs, gives))
-                    wanted += (new := [each for each in dict.fromkeys(inputs) if each not in seen])
-                    seen.update(new)
-            if len(wanted) > MOST_TYPES:
-                raise Refusal("too-large", f"The search passed {MOST_TYPES:,} types.", ["Ask for less at a time."])
-        return ways
-
-    def _complete(self, ways: list[_Way]) -> None:
+    def _complete(self, ways: list[Way]) -> None:
         heap: list[tuple[int, int, int, int, Step]] = []
-        users: dict[Type, list[_Way]] = defaultdict(list)
+        users: dict[Type, list[Way]] = defaultdict(list)
         order = count()
 
-        def offer(way: _Way, inputs: tuple[Step, ...]) -> None:
+        def offer(way: Way, inputs: tuple[Step, ...]) -> None:
             step = Step(way.operation, way.bound, inputs, way.gives, self.scope)
             heapq.heappush(heap, (step.doubt, step.chain_cost, step.cost, next(order), step))
 

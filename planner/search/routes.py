@@ -2,40 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, permutations
+from itertools import islice
 from typing import NamedTuple
 
-from ...catalog.labels import Label
-from ...catalog.quantities import AREA, Column, Quantity
+import numpy as np
+
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.types import Type
 from ...operations import REGISTRY, Operation
 from ...operations.ground import Ground
-from ...operations.operands import Operands
-from ...operations.setting import Setting
-from ..question.meaning import Meaning
-from ..question.references import References
+from ...operations.setting import Done
 from ..question.situation import Situation
 from ..question.syntax import Want
-from .diagnosis import never_meet, no_path
+from .diagnosis import no_path
 from .graph import Search
+from .readings import Reading, readings
 from .steps import Step, arrows
 
 MOST_SPELLINGS = 16
 _LESS_GROUND = 0.02
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """One choice of the columns that a question's names stand for."""
-
-    want: Want
-    goal: Type
-    setting: Setting
-    labels: dict[Column, Label]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +32,17 @@ class Route:
     reading: Reading
     step: Step
     search: Search | None = None
+    made: Mapping[Step, np.ndarray] = field(default_factory=dict)
+    """Values of steps that have been run already."""
+
+    @cached_property
+    def does(self) -> Done:
+        return [(step.operation.name, step.type) for step in self.step.walk()]
+
+    @property
+    def evidence(self) -> list[str]:
+        """What was measured on the user's data to choose this route's methods."""
+        return self.reading.setting.evidence(self.does)
 
     def computes_as(self, other: Route) -> bool:
         return self.reading is other.reading and self.step.form == other.step.form
@@ -56,42 +54,8 @@ class Route:
         return [replace(self, step=step) for step in spellings]
 
 
-def readings(want: Want, situation: Situation) -> list[Reading]:
-    """A choice that is refused, for want of a CRS say, is passed over if another is not."""
-    found, refusals = [], []
-    for goal, references in _choices(want, situation):
-        try:
-            if not goal.columns():
-                raise Refusal("bad-question", f"The question {want.text!r} names no column.")
-            operands = Operands(goal, situation.catalog, situation.atlas, situation.target, situation.ground)
-            if operands.ground.is_empty:
-                raise never_meet(operands.ground)
-            setting = Setting(operands, lambda _: AREA, references.others)
-            found.append(Reading(want, Type(goal, setting.target), setting, references.labels))
-        except Refusal as refusal:
-            refusals.append(refusal)
-    if not found:
-        raise refusals[0]
-    return found
-
-
-def _choices(want: Want, situation: Situation) -> Iterator[tuple[Quantity, References]]:
-    def read(preferred: tuple[str, ...]) -> tuple[Quantity, References]:
-        references = References(situation.catalog, preferred)
-        return Meaning(references).of(want.expression), references
-
-    yield (first := read(()))
-    open_choices = [[column, *others] for column, others in first[1].others.items() if others]
-    datasets = list(dict.fromkeys(column.dataset for columns in open_choices for column in columns))
-    seen = {first[0]}
-    for preferred in permutations(datasets, 2 if open_choices[1:] and len(datasets) <= 6 else 1):
-        if (choice := read(preferred))[0] not in seen:
-            seen.add(choice[0])
-            yield choice
-
-
 def routes(want: Want, situation: Situation) -> list[Route]:
-    """Best first: by ground covered, exactness, the weight of the assumptions, finer sources, and then cost."""
+    """Best first: see `Rank`."""
     options = situation.options
     use, avoid = _operation_names(options.use), _operation_names(options.avoid)
     possible = readings(want, situation)
@@ -117,8 +81,10 @@ class Rank(NamedTuple):
 
     ground_lacking: float
     """The share of the targets that a rival has values for and this route has not."""
+    inexact: bool
+    error: float
+    """As measured on the user's data, where it was. It is relative, and only compares the routes of one question."""
     doubt: int
-    """0 for an exact route."""
     coarseness: float
     """How much of its sources lies outside a typical target."""
     chain_cost: int
@@ -129,13 +95,15 @@ def ranks(rivals: list[Route]) -> list[Rank]:
     grounds = [route.reading.setting.ground for route in rivals]
     most = max(ground.known_share.mean() for ground in grounds)
 
-    def rank(step: Step, ground: Ground) -> Rank:
+    def rank(route: Route, ground: Ground) -> Rank:
+        step, error = route.step, route.reading.setting.error(route.does)
         lacking = most - ground.known_share.mean()
         tables = [transfer.table for transfer in ground.transfers.values()]
-        coarseness = max(1 - table.share @ table.cover / max(table.cover.sum(), 1e-12) for table in tables)
-        return Rank(lacking * (lacking > _LESS_GROUND), step.doubt, round(coarseness, 6), step.chain_cost, step.cost)
+        outside = [1 - table.share @ table.cover / max(table.cover.sum(), 1e-12) for table in tables]
+        lacking, coarseness = lacking * (lacking > _LESS_GROUND), round(max(outside, default=0), 6)
+        return Rank(lacking, not step.exact, error, step.doubt, coarseness, step.chain_cost, step.cost)
 
-    return [rank(route.step, ground) for route, ground in zip(rivals, grounds, strict=True)]
+    return [rank(route, ground) for route, ground in zip(rivals, grounds, strict=True)]
 
 
 def _ranked(rivals: list[Route]) -> list[Route]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from ...catalog.labels import Kind
 from ...catalog.refusal import Refusal
@@ -46,6 +46,8 @@ class Workflow(_Record):
     options: Options = Options.model_construct()
     labels: dict[str, str] = {}
     """Every label that the plan acts on, in the words of `--declare`."""
+    pinned: dict[str, JsonValue] = {}
+    """The parameters of the methods that were chosen from the data, so that a rerun chooses nothing."""
     answers: list[SavedAnswer] = Field(min_length=1)
 
 

@@ -6,13 +6,15 @@ import os
 from pathlib import Path
 
 from ...catalog.refusal import Refusal, suggestion
-from ...catalog.targets.forms import buffer_parts, is_derived
+from ...catalog.sources import Sources
+from ...catalog.targets.forms import Target, buffer_parts, is_derived
 from ...catalog.types import Type
 from ...operations import REGISTRY
 from ..plans import Plan
 from ..question.situation import Situation
 from ..question.syntax import Want
-from ..search.routes import Reading, Route, readings
+from ..search.readings import Reading, readings
+from ..search.routes import Route
 from ..search.steps import Step
 from .format import SavedStep, Workflow, read_workflow, support_text
 
@@ -22,7 +24,10 @@ _REPLAN = "If the data has changed, plan again: tensity plan WANT --from FILE --
 def load(path: str | os.PathLike[str]) -> Plan:
     """The plan that a workflow file holds, or a `Refusal` that names the step which no longer fits."""
     workflow = read_workflow(Path(path))
-    situation = situation_of(workflow, Path(path).parent)
+    return plan_of(workflow, situation_of(workflow, Path(path).parent))
+
+
+def plan_of(workflow: Workflow, situation: Situation) -> Plan:
     steps = {answer.want.strip(): answer.steps for answer in workflow.answers}
     return Plan(situation, [_route(want, steps[want.text], situation) for want in situation.wants])
 
@@ -37,7 +42,14 @@ def situation_of(workflow: Workflow, folder: Path) -> Situation:
     elif on is not None and not is_derived(on):
         on = place(on)
     sources = {name: folder / address for name, address in workflow.sources.items()}
-    return Situation([answer.want for answer in workflow.answers], sources, on, workflow.options, workflow.labels)
+    return situation_on(workflow, sources, on)
+
+
+def situation_on(workflow: Workflow, sources: Sources, on: Target) -> Situation:
+    """The workflow's question, asked of these layers."""
+    situation = Situation([answer.want for answer in workflow.answers], sources, on, workflow.options, workflow.labels)
+    situation.pinned = workflow.pinned
+    return situation
 
 
 def _route(want: Want, saved: list[SavedStep], situation: Situation) -> Route:

@@ -67,6 +67,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
             update={"declare": same, "crs": crs, "use": (), "avoid": (), "model": None}
         ),
         labels=_labels(plan),
+        pinned={key: value for route in plan.routes for key, value in route.reading.setting.pinned(route.does).items()},
         answers=[SavedAnswer(want=route.reading.want.text, steps=saved_steps(route.step)) for route in plan.routes],
     ), frames
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...catalog.labels import Kind
-from ...catalog.quantities import Column, Count
-from ...catalog.refusal import listed
-from ...catalog.types import Type
-from ...operations.operands import Operands
-from .execution import Outcome
+from ..catalog.labels import Kind
+from ..catalog.quantities import Column, Count
+from ..catalog.refusal import listed
+from ..catalog.types import Type
+from .operands import Operands
+
+if TYPE_CHECKING:
+    from .setting import Setting
 
 
 @dataclass(frozen=True)
@@ -32,22 +35,15 @@ class Amount:
     overlapped: float
     """On ground that an earlier row holds, under `--overlap first`."""
     missing_values: int
-    wants: list[str] = field(compare=False)
 
 
-def amounts(outcomes: dict[str, Outcome]) -> list[Amount]:
-    """One line for each amount, or several if answers use it on different ground."""
-    lines: dict[Amount, Amount] = {}
-    for name, outcome in outcomes.items():
-        for column in outcome.route.reading.setting.operands.columns:
-            if column.kind is Kind.EXTENSIVE and not isinstance(column, Count):
-                line = _amount(column, outcome)
-                lines.setdefault(line, line).wants.append(name)
-    return list(lines)
+def amounts(setting: Setting, made: Mapping[Type, np.ndarray]) -> list[Amount]:
+    """A line for each amount that an answer draws on. `made` is what its steps gave."""
+    columns = [column for column in setting.operands.columns if not isinstance(column, Count)]
+    return [_amount(column, setting, made) for column in columns if column.kind is Kind.EXTENSIVE]
 
 
-def _amount(column: Column, outcome: Outcome) -> Amount:
-    setting = outcome.route.reading.setting
+def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -> Amount:
     operands, dataset = setting.operands, setting.operands.catalog.datasets[column.dataset]
     transfer = operands.transfer(column)
     pieces, table = transfer.pieces, transfer.table
@@ -60,9 +56,9 @@ def _amount(column: Column, outcome: Outcome) -> Amount:
     )
     by_area = per_share[table.source] * table.share
     moved = by_area
-    if (fine := setting.fine_support(transfer)) and (made := outcome.made.get(Type(column, fine))) is not None:
-        moved = (made[table.target] if fine == setting.target else made) * transfer.once[table.source]
-    allocated = moved[outcome.answered[table.target]].sum()
+    if (fine := setting.fine_support(transfer)) and (split := made.get(Type(column, fine))) is not None:
+        moved = (split[table.target] if fine == setting.target else split) * transfer.once[table.source]
+    allocated = moved[setting.ground.answered[table.target]].sum()
     missing = moved.sum() - allocated + inside.sum() - by_area.sum()
     no_area = values[_without_area(column, operands)].sum()
     outside = values.sum() - allocated - missing - no_area
@@ -70,7 +66,7 @@ def _amount(column: Column, outcome: Outcome) -> Amount:
     figures |= {"unmatched": total - np.nansum(given), "overlapped": np.nansum(given) - values.sum()}
     noise = 1e-9 * np.abs(values).sum()
     rounded = {name: float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for name, figure in figures.items()}
-    return Amount(str(column), **rounded, missing_values=int(np.isnan(given).sum()), wants=[])
+    return Amount(str(column), **rounded, missing_values=int(np.isnan(given).sum()))
 
 
 def _without_area(column: Column, operands: Operands) -> np.ndarray:
@@ -81,11 +77,7 @@ def _without_area(column: Column, operands: Operands) -> np.ndarray:
     return unplaced & (transfer.layer.polygons.areas == 0) & (transfer.layer.kept > 0)
 
 
-def notes(outcomes: Iterable[Outcome]) -> list[str]:
-    return list(dict.fromkeys(note for outcome in outcomes for note in _notes(outcome.route.reading.setting.operands)))
-
-
-def _notes(operands: Operands) -> Iterator[str]:
+def notes(operands: Operands) -> Iterator[str]:
     for layer in (*(transfer.layer for transfer in operands.ground.transfers.values()), operands.target):
         yield from layer.file.notes if layer.file else ()
         if len(layer.repaired):
