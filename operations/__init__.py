@@ -4,6 +4,7 @@ from . import arithmetic, diagram, inputs, maps  # noqa: F401 (importing them re
 from .assumptions import Assumption, Doubt
 from .declaration import REGISTRY, Operation, Site, Values, operation
 from .patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive
+from .plugins import load_plugins
 
 __all__ = [
     "COARSE",
@@ -23,3 +24,5 @@ __all__ = [
     "intensive",
     "operation",
 ]
+
+load_plugins()  # last, since a plug-in imports the names above

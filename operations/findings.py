@@ -15,8 +15,10 @@ class Findings:
     """By suffix: `se` becomes the column `<name>_se`. Only those of a plan's last step reach the result."""
     tables: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    figures: dict[str, Any] = field(default_factory=dict)
-    """What a picture of this step needs, by the name of the picture."""
+    figures: list[dict[str, Any]] = field(default_factory=list)
+    """Charts as plain data, in the form that docs/maps.md gives."""
+    colours: dict[str, str] = field(default_factory=dict)
+    """Fixed colours, and the order, of the classes that the step gives."""
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """A small table for the terminal, the JSON reply and the report."""

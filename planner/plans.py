@@ -98,7 +98,10 @@ def plan(wants: str | Sequence[str], sources: Sources, on: Target = None, **opti
     "by:COLUMN", "grid:5km", "hex:5km", "h3:8" or "buffer:FILE:500m"; left out, it is the source's own regions.
     The options are named as the flags of `tensity plan` are, such as `declare={"rate": "intensive per pop"}`.
     """
-    situation = Situation(wants, sources, on, read_options(options))
+    return best_plan(Situation(wants, sources, on, read_options(options)))
+
+
+def best_plan(situation: Situation) -> Plan:
     ranked = [routes(want, situation) for want in situation.wants]
     return Plan(situation, [found[0] for found in ranked], ranked)
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ..refusal import Refusal, listed, suggestion
+from .access import admit, inside
 from .datafile import LARGEST_UNPACKED, DataFile, Stored, damaged, reading, stem, too_large_to_unpack
 
 _SIGNATURES = {".gpkg": b"SQLite format 3", ".fgb": b"fgb", ".shp": b"\0\0\x27\x0a", ".parquet": b"PAR1"}
@@ -53,6 +54,7 @@ def _locate(typed: str | Path) -> tuple[Path, str | None]:
         raise Refusal("not-local", f"{text} is not a file on this computer.", ["Download it, and give its path."])
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
     for name, layer in [(text, None), *splits]:
+        inside(name)
         file = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises on an unknown user
         if name and os.path.exists(file) and (layer is None or not _is_folder(file)):  # noqa: PTH110 - as above
             return file, layer or None
@@ -92,6 +94,7 @@ def _open_folder(folder: Path, passed: list[str]) -> list[DataFile]:
 
 def _data_files(folder: Path, depth: int, passed: list[str]) -> list[Path]:
     """Plain text is left out: in a folder it is a read-me far more often than a table."""
+    inside(folder)
     if not os.access(folder, os.R_OK | os.X_OK):
         passed.append(f"You may not read {folder}.")
         return []
@@ -109,6 +112,7 @@ def _data_files(folder: Path, depth: int, passed: list[str]) -> list[Path]:
 
 
 def _open_layers(file: Path, wanted: str | None, passed: list[str]) -> list[DataFile]:
+    admit(file)
     with reading(file):
         layers = _layers(file, file)
     names = list(layers)

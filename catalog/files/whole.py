@@ -10,12 +10,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..refusal import Refusal
+from .access import inside
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj", ".qmd", ".shp.xml")
 
 
 def check_target(path: str | Path, overwrite: bool) -> Path:
     """Refuse a path that cannot be written, or may not be; return the file it leads to."""
+    inside(path)
     with _writing(path):
         target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path's raises on an unknown user
         if not target.parent.is_dir():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..files.access import admit
 from ..labels import Kind
 from ..refusal import Refusal
 from .clues import KINDS, NAME, Clues
@@ -79,7 +80,10 @@ class Model:
 
 
 def load_model(path: Path | None) -> Model:
-    return _shipped() if path is None else _read(Path(path))
+    if path is None:
+        return _shipped()
+    admit(path)
+    return _read(Path(path))
 
 
 @cache

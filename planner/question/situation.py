@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,22 @@ class Situation:
         self.pinned: Mapping[str, Any] | None = None
         """The parameters of methods, if a workflow gives them. Nothing is then chosen anew."""
         self._grounds: dict[object, Ground] = {}
+
+    def asking(self, wants: Sequence[str]) -> Situation:
+        """Other questions of the same layers. What has been read, labelled and measured is shared."""
+        other = copy(self)
+        other.wants = self._parse(wants)
+        if (layers := other._layers_asked_of()) != self._layers_asked_of():
+            other.target = other._target(layers)
+        if other.target is not self.target:
+            other._grounds = {}
+        return other
+
+    def moved_to(self, layer: Layer) -> Situation:
+        """The same question and open files, asked on the regions of one of the sources."""
+        moved = copy(self)
+        moved.on, moved.given, moved.target, moved._grounds = None, None, layer, {}
+        return moved
 
     def name_of(self, want: Want) -> str:
         """The result's column: as named, or else the column's own name or the question as typed."""

@@ -105,6 +105,10 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
         "answers": answers,
         "account": [vars(line) | {"wants": names} for line, names in uses.items()],
         "notes": list(dict.fromkeys(notes)),
+        "figures": [figure for outcome in outcomes.values() for found in outcome.findings for figure in found.figures],
+        "colours": {
+            name: last.colours for name, each in outcomes.items() for last in each.findings[-1:] if last.colours
+        },
         "tables": [table for at, table in enumerate(tables) if table not in tables[:at]],
     }
 

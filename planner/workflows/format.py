@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
+from ...catalog.files.access import admit
 from ...catalog.labels import Kind
 from ...catalog.refusal import Refusal
 from ...catalog.types import Pieces, Support
@@ -72,6 +73,7 @@ def saved_steps(last: Step) -> list[SavedStep]:
 
 
 def read_workflow(path: Path) -> Workflow:
+    admit(path)
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Refusal("too-large", f"{path} is over {MOST_BYTES // 10**6} MB, the limit for a workflow.")

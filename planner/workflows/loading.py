@@ -23,8 +23,12 @@ _REPLAN = "If the data has changed, plan again: tensity plan WANT --from FILE --
 
 def load(path: str | os.PathLike[str]) -> Plan:
     """The plan that a workflow file holds, or a `Refusal` that names the step which no longer fits."""
-    workflow = read_workflow(Path(path))
-    return plan_of(workflow, situation_of(workflow, Path(path).parent))
+    return replay(read_workflow(Path(path)), Path(path).parent)
+
+
+def replay(workflow: Workflow, folder: Path) -> Plan:
+    """As `load`, for a workflow whose paths are taken from `folder`."""
+    return plan_of(workflow, situation_of(workflow, folder))
 
 
 def plan_of(workflow: Workflow, situation: Situation) -> Plan:
