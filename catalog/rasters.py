@@ -113,7 +113,7 @@ class Raster:
 
     def _read(self, file: Any, band: str, window: Window) -> np.ndarray:
         number = self.number(band)
-        stored = file.read(number, window=[(part.start, part.stop) for part in window], masked=True)
+        stored = file.read(number, window=tuple((part.start, part.stop) for part in window), masked=True)
         values = stored.astype(float).filled(np.nan) * file.scales[number - 1] + file.offsets[number - 1]
         values[np.isinf(values)] = np.nan
         return values
