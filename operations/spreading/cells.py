@@ -14,6 +14,7 @@ from ...catalog.geometry import planes
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer, common_plane
+from ...catalog.overlap.effort import in_threads
 
 Falls = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Cells, pieces, and the share of each cell that lies in each piece."""
@@ -128,10 +129,10 @@ def cut_shapes(source: Layer, target: Layer, pieces: PieceTable) -> tuple[np.nda
         return rows, np.empty(0, object)
     plane = common_plane(source, target)
     shapes = target.polygons_in(plane).shapes[pieces.target[rows]]
-    crossing = pieces.cover[rows] < 1 - 1e-12
-    shapes[crossing] = shapely.intersection(
-        source.polygons_in(plane).shapes[pieces.source[rows[crossing]]], shapes[crossing]
-    )
+    crossing = np.flatnonzero(pieces.cover[rows] < 1 - 1e-12)
+    sources = source.polygons_in(plane).shapes[pieces.source[rows]]
+    batches = np.array_split(crossing, len(crossing) // 500 + 1)
+    shapes[crossing] = np.concatenate(in_threads(lambda at: shapely.intersection(sources[at], shapes[at]), batches))
     return rows, shapes if plane == source.plane else planes.reproject(shapes, plane, source.plane)
 
 

@@ -95,7 +95,7 @@ class Chooser(Spreader):
                 misses[name] = test.misses(
                     test.amounts, lambda merging, by=strength: smoothed(nears[merging], merging.sum(test.amounts), by)
                 )
-                if beats(misses[name], by_area, by=0.01, sureness=1.5) and misses[name].sum() < misses[best].sum():
+                if beats(misses[name], by_area, by=0.025, sureness=1.5) and misses[name].sum() < misses[best].sum():
                     best, parameters = name, {"method": "smooth", "lead": lead, "strength": strength}
         chosen = [best]
         if candidates := self._candidates(test, named=False):

@@ -102,7 +102,7 @@ class Parts:
         evidence = [
             Evidence(_name(lean), float(m.sum())) for lean, m in zip([None, *leans], [plain, *tried], strict=True)
         ]
-        good = [at for at, missed in enumerate(tried) if beats(missed, plain, by=0.01, sureness=1.5)]
+        good = [at for at, missed in enumerate(tried) if beats(missed, plain, by=0.025, sureness=1.5)]
         best = min(good, key=lambda at: tried[at].sum() * _handicap(leans[at]), default=-1)
         evidence[best + 1] = replace(evidence[best + 1], chosen=True)
         return leans[best] if good else None, evidence

@@ -24,25 +24,37 @@ class Family:
 
 
 def families(amounts: Mapping[str, np.ndarray], area: np.ndarray) -> dict[str, Family]:
-    """Each column's family. A sum's terms are parts of it, so following parts finds the sums too."""
+    """Each column's family: all that it is linked to as a part, a whole or a term of a sum."""
     names = sorted(amounts)
     rows = _sample([amounts[name] for name in names], area)
-    values = np.abs(np.column_stack([amounts[name][rows] for name in names]))
-    within = part_of(values)
-    values = np.nan_to_num(values)
+    signed = np.column_stack([amounts[name][rows] for name in names])
+    within, values = part_of(np.abs(signed)), np.nan_to_num(np.abs(signed))
     totals = values.sum(axis=0)
-    within &= ~_only_smaller(values, area[rows])
+    is_area, summed = _more_like_area(values, area[rows]), _in_one_sum(signed)
+    # People are fewer than square metres, and square kilometres fewer than people, yet neither is a part.
+    within &= ~(is_area.T & (totals[:, None] < 0.2 * totals)) & ~(is_area & (totals[:, None] < 0.05 * totals))
     large_parts = (within & (totals[:, None] > 0.01 * totals)).sum(axis=0)
 
-    tied, found = within | within.T | np.eye(len(names), dtype=bool), {}
+    most_of = within & (totals[:, None] > totals / 2)
+    firm = summed | most_of | most_of.T
+
+    found, free = {}, np.ones(len(names), bool)
     for lead in np.lexsort([-totals, -large_parts]):
-        if names[lead] not in found:
-            members = tied[lead]
-            while (wider := tied[members].any(axis=0)).sum() > members.sum():
-                members = wider
-            family = Family(names[lead], tuple(names[at] for at in np.flatnonzero(members) if at != lead))
+        if free[lead]:
+            itself = np.arange(len(names)) == lead
+            # Areas stay out of a family of people, though some small column may lie below both.
+            areas = _linked(firm, is_area[lead]) & ~_linked(firm, itself)
+            members = _linked((within | within.T | summed) & free & ~areas, itself)
+            family = Family(names[lead], tuple(names[at] for at in np.flatnonzero(members & ~itself)))
             found |= dict.fromkeys((family.lead, *family.others), family)
+            free &= ~members
     return found
+
+
+def _linked(links: np.ndarray, members: np.ndarray) -> np.ndarray:
+    while (wider := members | links[members].any(axis=0)).sum() > members.sum():
+        members = wider
+    return members
 
 
 def _sample(columns: list[np.ndarray], area: np.ndarray) -> np.ndarray:
@@ -66,23 +78,30 @@ def part_of(values: np.ndarray) -> np.ndarray:
     return (above <= _EXCEPTIONS * compared) & (compared > 0) & ~np.eye(len(columns), dtype=bool)
 
 
-def _only_smaller(values: np.ndarray, area: np.ndarray) -> np.ndarray:
-    """People are fewer than square metres, and square kilometres fewer than people, yet neither is a part."""
-    totals = values.sum(axis=0)
-    profiles = np.sqrt(divided(values, totals))
+def _more_like_area(values: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """Whether column `j` is nearly proportional to area, and far less so to column `i`, by Hellinger distance."""
+    profiles = np.sqrt(divided(values, values.sum(axis=0)))
     apart = np.sqrt(np.maximum(1 - profiles.T @ profiles, 0))
     from_area = np.sqrt(np.maximum(1 - np.sqrt(divided(area, area.sum())) @ profiles, 0))
-    is_area = (from_area < 0.1) & (from_area < apart / 3)
-    return (is_area.T & (totals[:, None] < 0.2 * totals)) | (is_area & (totals[:, None] < 0.02 * totals))
+    return (from_area < 0.1) & (from_area < apart / 3)
 
 
-def sums(values: np.ndarray) -> np.ndarray:
+def _in_one_sum(values: np.ndarray) -> np.ndarray:
+    """Which columns share a linear relation. Most are parts and wholes too, but a balance, say, is neither."""
+    values = values[~np.isnan(values).any(axis=1)]
+    if np.count_nonzero(values.any(axis=1)) < 2 * values.shape[1]:
+        return np.zeros((values.shape[1],) * 2, bool)
+    exact, rounded = (sums(values, tolerance) * np.linalg.norm(values, axis=0) for tolerance in (1e-6, _NEARLY_EXACT))
+    return (np.abs(exact.T @ exact) > 1e-5) | (np.abs(rounded.T @ rounded) > 0.02)
+
+
+def sums(values: np.ndarray, tolerance: float = _NEARLY_EXACT) -> np.ndarray:
     """Rows `r` that span the relations `values @ r = 0` which hold, to within rounding, in the complete rows."""
     values = values[~np.isnan(values).any(axis=1)]
     length = np.linalg.norm(values, axis=0)
     length[length == 0] = 1
     squares, directions = np.linalg.eigh((values / length).T @ (values / length))
-    return directions.T[squares < _NEARLY_EXACT**2] / length
+    return directions.T[squares < tolerance**2] / length
 
 
 def limits(values: np.ndarray) -> np.ndarray:

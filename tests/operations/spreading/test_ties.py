@@ -15,6 +15,21 @@ def test_parts_join_their_whole_and_areas_do_not(town):
     assert families({"pop": town.amounts["pop"], "jobs": jobs}, area)["jobs"] == Family("jobs", ())
 
 
+def test_a_balance_joins_its_terms(town):
+    born, died = np.random.default_rng(0).lognormal(3, 1.5, (2, 90))
+    found = families({"born": born, "died": died, "growth": born - died}, town.source.area)
+    assert len(set(found.values())) == 1
+
+
+def test_a_small_column_does_not_tie_hectares_to_people(town):
+    area, random = town.source.area, np.random.default_rng(0)
+    water = random.uniform(0, 20, 90)
+    amounts = {"land": 100 * area - water, "water": water, "ground": 100 * area}
+    found = families(town.amounts | amounts | {"schools": town.amounts["pop"] / 20}, area)
+    assert found["land"] == Family("ground", ("land", "water"))
+    assert found["pop"].lead == "pop"
+
+
 def test_a_larger_amount_in_another_unit_does_not_lead(town):
     assert families(town.amounts | {"income": 30_000 * town.amounts["pop"]}, town.source.area)["income"].lead == "pop"
 
