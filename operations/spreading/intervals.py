@@ -21,7 +21,7 @@ from .spread import Spread
 
 Interval = tuple[np.ndarray, np.ndarray]
 _EXPONENT, _NEAR = 0.6, 12
-_TO_STANDARD_ERROR = 1.15
+_TO_STANDARD_ERROR = 1.2
 """From the back-test's mean error. The 1.25 of normal errors made intervals too wide in the accuracy benchmark."""
 _POWERS = (1.0, 0.75, 0.5)
 """Errors grow with the amount, or as slowly as its root where they are only counting noise."""
