@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from .quantities import Column
 from .refusal import Refusal, listed
 from .saved_labels import sidecar_path, write_sidecar
 from .sources import Source, Sources, open_sources
+
+_HEADS = ("column", "is", "sure", "evidence")
+_TINT = ' style="background-color: rgba(240, 180, 40, 0.22)"'
 
 
 class Attribute(dict[str, Any]):
@@ -57,12 +61,30 @@ class Description:
         """For each column its name, its type, how sure that is, and the evidence."""
         return [(label.name, _type(label), _sureness(label), "; ".join(label.evidence[:2])) for label in self.labels]
 
+    @property
+    def _heading(self) -> str:
+        where = self.as_dict()["crs"] or "no usable CRS" if self.layer.has_geometry else "no geometry"
+        return f"{self.layer.name}: {len(self.layer):,} rows, {where}"
+
     def __repr__(self) -> str:
-        rows = [("column", "is", "sure", "evidence"), *self.rows()]
+        rows = [_HEADS, *self.rows()]
         widths = [min(max(map(len, column)), 40) for column in list(zip(*rows, strict=True))[:3]]
         table = ["  ".join([*map(str.ljust, row, widths), row[3]]).rstrip() for row in rows]
-        where = f", {self.as_dict()['crs'] or 'no usable CRS'}" if self.layer.has_geometry else ", no geometry"
-        return "\n".join([f"{self.layer.name}: {len(self.layer):,} rows{where}", *self.notes, "", *table])
+        return "\n".join([self._heading, *self.notes, "", *table])
+
+    def _repr_html_(self) -> str:
+        """For Jupyter. The labels that are not settled are tinted."""
+        rows = [
+            f"<tr{'' if label.settled else _TINT}>{_cells('td', row)}</tr>"
+            for label, row in zip(self.labels, self.rows(), strict=True)
+        ]
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        table = f"<table><thead><tr>{_cells('th', _HEADS)}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore"><h4>{escape(self._heading)}</h4>{notes}{table}</div>'
+
+
+def _cells(name: str, texts: Iterable[str]) -> str:
+    return "".join(f'<{name} style="text-align: left">{escape(text)}</{name}>' for text in texts)
 
 
 def _type(label: Label) -> str:

@@ -43,3 +43,9 @@ def isopleth(at: Site, rate: Values) -> Values:
 def proportional_symbols(at: Site, amount: Values) -> Values:
     """Give each region a circle whose area is in proportion to its amount."""
     return amount
+
+
+@operation("categorical", **_map("categorical", Kind.NOMINAL, Kind.ORDINAL), formula="colour ← class")
+def categorical(at: Site, classes: Values) -> Values:
+    """Give each class a colour of its own, and ranks a run of colours from light to dark."""
+    return classes

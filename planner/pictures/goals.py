@@ -1,0 +1,81 @@
+"""A map as a goal: the search finds the steps from an answer to a style of map, or shows that there are none."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import cast
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import AREA, Ratio
+from ...catalog.refusal import Refusal, listed, suggestion
+from ...catalog.types import Type
+from ...catalog.unsettled import declare_flag
+from ...operations import REGISTRY
+from ...operations.maps import Drawn
+from ..question.meaning import noun
+from ..question.situation import Situation
+from ..search.graph import Search
+from ..search.routes import Route
+from ..search.states import PaperScope
+from ..search.steps import Step
+from .words import bare
+
+
+def styles(kind: Kind | None = None) -> list[str]:
+    """The declared styles of map, or those that take this kind as it is. The first is the usual one."""
+    maps = [operation for operation in REGISTRY if isinstance(operation.gives.quantity, Drawn)]
+    return [operation.name for operation in maps if kind is None or kind in operation.takes[0].kinds]
+
+
+def mapped(route: Route, situation: Situation, style: str | None = None) -> Route:
+    """The route with the steps added that end in a map. An amount that the style cannot take becomes a density."""
+    answer, name, target = route.step.type.quantity, situation.name_of(route.reading.want), situation.target
+    style = _known(style) if style else next(iter(styles(answer.kind)), None)
+    if style is None:
+        cause = f"{name} is {noun(answer)}, which no map shows."
+        raise Refusal("unmappable", cause, [f"If it is a class: {declare_flag(bare(answer), 'nominal')}"])
+    if step := _steps_to(Drawn(style, answer), route):
+        return replace(route, step=step, search=None)
+
+    operands, density = route.reading.setting.operands, Ratio(answer, AREA)
+    if answer.kind is Kind.EXTENSIVE and target.is_regions and (step := _steps_to(Drawn(style, density), route)):
+        for column in operands.named:
+            operands.catalog.layer(column).require_crs()
+        renamed = replace(route.reading.want, name=f"{name} per km²")
+        reading = replace(route.reading, want=renamed, goal=Type(density, step.type.support))
+        return replace(route, reading=reading, step=step, search=None)
+    fixes = [f"Draw it --as {' or '.join(fitting)}"] if (fitting := styles(answer.kind)) else []
+    fixes += ["Or ask for its amount: RATE * BASE"] if answer.kind is Kind.INTENSIVE else []
+    fixes += ["Or ask for it per another column: A per B"] if answer.kind is Kind.EXTENSIVE else []
+    takes = listed(kind for kind in Kind if style in styles(kind))
+    raise Refusal("wrong-map", f"{name} is {noun(answer)}, and {style} is for what is {takes}.", fixes)
+
+
+def _known(typed: str) -> str:
+    known = {style.lower(): style for style in styles()} | {"symbols": "proportionalSymbols"}
+    if typed.lower() not in known:
+        raise Refusal("unknown-map", f"There is no style of map {typed}.", [suggestion(typed, styles())])
+    return known[typed.lower()]
+
+
+def _steps_to(goal: Drawn, route: Route) -> Step | None:
+    """The search starts from the answer, so a map shows the numbers of the plan it was asked of and no others."""
+    answer, setting = route.step, route.reading.setting
+    found = Search(Type(goal, setting.target), _Answered(answer.type), REGISTRY).classes
+    steps: dict[Step, Step] = {}
+    for step in found[0].walk() if found else ():
+        inputs = (steps[each] for each in step.inputs)
+        steps[step] = answer if step.type == answer.type else step.with_inputs(inputs, setting)
+    return steps[found[0]] if found else None
+
+
+def style_of(route: Route) -> str:
+    return cast(Drawn, route.step.type.quantity).style
+
+
+class _Answered(PaperScope):
+    """The scope in which nothing moves: there is one answer on the target, and the target's area."""
+
+    def __init__(self, answer: Type) -> None:
+        super().__init__("fine", "fine", intensive=False)
+        self.given, self.start, self.target = answer.quantity, answer.support, answer.support

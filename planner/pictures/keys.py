@@ -1,0 +1,142 @@
+"""The key of a map: which colour or size stands for which value. Figures and the report both draw from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ...catalog.refusal import optional
+from .breaks import SCHEMES, breaks
+from .flat import Flat
+from .words import figure, figures
+
+CLASSES = 6
+NO_VALUE = "No value"
+GAIN, LOSS = "#2171b5", "#d95f02"
+_MUTED = ["#88ccee", "#ddcc77", "#cc6677", "#117733", "#332288", "#44aa99", "#882255", "#999933", "#aa4499"]
+"""Paul Tol's muted scheme. It and the ColorBrewer ramps can be read with the common kinds of colour blindness."""
+_REST = "#bbbbbb"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """Class `i` holds the values from `edges[i]` up to, but without, `edges[i + 1]`. The last holds its top too."""
+
+    edges: np.ndarray
+    colours: list[str]
+    scheme: str
+
+    def classes_of(self, values: np.ndarray) -> np.ndarray:
+        """The class of each value, and -1 for none."""
+        values = steady(values)
+        return np.where(np.isnan(values), -1, np.searchsorted(self.edges[1:-1], values, side="right"))
+
+
+@dataclass(frozen=True, eq=False)
+class Swatches:
+    labels: list[str]
+    colours: list[str]
+    places: Mapping[Any, int]
+
+    def classes_of(self, values: np.ndarray) -> np.ndarray:
+        return np.array([-1 if pd.isna(value) else self.places[value] for value in values], dtype=int)
+
+
+@dataclass(frozen=True, eq=False)
+class Circles:
+    largest: float
+    radius: float
+    """That of the largest, in the units of the map."""
+    signed: bool
+
+    def radii(self, values: np.ndarray) -> np.ndarray:
+        return self.radius * np.sqrt(np.abs(steady(values)) / self.largest)
+
+    @property
+    def samples(self) -> np.ndarray:
+        """Round amounts for the legend, rising."""
+        power = np.floor(np.log10(self.largest))
+        rounds = np.outer(10 ** np.arange(power - 2, power + 1), [1, 2, 5]).ravel()
+        return rounds[rounds <= self.largest * (1 + 1e-9)][::-1][[0, 2, 4]][::-1]
+
+
+Key = Ranges | Swatches | Circles
+
+
+def steady(values: np.ndarray) -> np.ndarray:
+    """Numbers without the rounding noise that would part equal values. What is not finite is NaN."""
+    numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
+    return np.char.mod("%.12g", np.where(np.isfinite(numbers), numbers, np.nan)).astype(float)
+
+
+def ranges(values: np.ndarray, classes: int | Sequence[float] = CLASSES, scheme: str | None = None) -> Key:
+    """`classes` is their number, or the breaks between them. Values of both signs get a diverging ramp about 0."""
+    known = steady(values)
+    known = known[~np.isnan(known)]
+    if not len(known):
+        return Swatches([], [], {})
+    low, high = known.min(), known.max()
+    if isinstance(classes, int):
+        inner, used = breaks(known, classes, scheme)
+    else:
+        inner, used = np.unique(np.array(classes, float)), ""
+    edges = np.concatenate([[min([low, *inner])], inner, [max([high, *inner])]])
+    if low < 0 < high and 0 in inner:
+        below, above = int((inner <= 0).sum()), int((inner >= 0).sum())
+        depth = np.linspace(0.1, 0.43, max(below, above, 2))
+        colours = _ramp("RdBu", np.concatenate([0.5 - depth[:below][::-1], 0.5 + depth[:above]]))
+    else:
+        colours = _sequence(len(inner) + 1)[:: -1 if low < 0 and high <= 0 else 1]
+    return Ranges(edges, colours, SCHEMES.get(used, "") if len(inner) else "")
+
+
+def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, str] | None = None) -> Key:
+    """A colour for each class; the rarest share one if there are too many. Ranks that are numbers get a ramp."""
+    counts = pd.Series(values).dropna().infer_objects().value_counts()
+    numeric = pd.api.types.is_numeric_dtype(counts.index) and not pd.api.types.is_bool_dtype(counts.index)
+    names = {value: f"{value:.15g}" if numeric else str(value) for value in counts.index}
+    if fixed and set(names.values()) <= set(fixed):
+        return Swatches(list(fixed), list(fixed.values()), {key: list(fixed).index(names[key]) for key in names})
+    if ranked and numeric and len(names) > len(_MUTED) + 1:
+        return ranges(values)
+    room = len(names) if ranked and numeric else len(_MUTED)
+    shown = sorted(list(names)[:room], key=float if numeric else str)
+    labels = [names[value] for value in shown]
+    colours = _sequence(len(shown)) if ranked and numeric else _MUTED[: len(shown)]
+    if rest := list(names)[room:]:
+        labels, colours = [*labels, f"{len(rest):,} others" if rest[1:] else names[rest[0]]], [*colours, _REST]
+    return Swatches(labels, colours, dict.fromkeys(rest, room) | {value: at for at, value in enumerate(shown)})
+
+
+def circles(layers: Sequence[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Circles:
+    """One scale for all these layers, on which no circle is huge and together they cover a fifth of the ground."""
+    amounts = [np.nan_to_num(steady(values)) for values, _ in layers]
+    largest = max(np.abs(each).max() for each in amounts) or 1.0
+    width, height = frame[2:] - frame[:2]
+    ground = max(np.nansum(shapely.area(flat.shapes)) for _, flat in layers) or width * height / 2
+    units = max(1, *(np.abs(each).sum() / largest for each in amounts))
+    radius = min(np.sqrt(ground / 5 / np.pi / units), 0.055 * max(width, height))
+    return Circles(largest, radius, any((each < 0).any() for each in amounts))
+
+
+def edge_texts(key: Ranges) -> list[str]:
+    """Breaks are printed in full, and the least and greatest value rounded."""
+    ends, inner = figures(key.edges), key.edges[1:-1]
+    whole = [
+        text if float(f"{edge:.3g}") == edge else figure(edge, 12) for edge, text in zip(inner, ends[1:], strict=False)
+    ]
+    return [ends[0], *whole, ends[-1]]
+
+
+def _sequence(count: int) -> list[str]:
+    return _ramp("YlGnBu", np.linspace(0.1, 0.9, count) if count > 1 else np.array([0.45]))
+
+
+def _ramp(name: str, places: np.ndarray) -> list[str]:
+    matplotlib = optional("matplotlib", "maps")
+    return [matplotlib.colors.to_hex(colour) for colour in matplotlib.colormaps[name](places)]

@@ -1,0 +1,141 @@
+"""What one map shows, worked out once for a figure or for the report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import shapely
+
+from ...catalog.catalog import Catalog
+from ...catalog.labels import Kind
+from ...catalog.layers import Layer
+from ...catalog.quantities import Column, Count, Quantity
+from ...catalog.refusal import Refusal
+from ..question.situation import Situation
+from ..running.execution import execute
+from ..search.routes import Route, routes
+from ..search.steps import arrows
+from . import keys
+from .flat import Flat, flatten, frame_of
+from .goals import mapped, style_of, styles
+from .keys import Circles, Key, Ranges
+from .words import bare, unit_of
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    subtitle: str
+    style: str
+    unit: str
+    values: np.ndarray
+    flat: Flat
+    frame: np.ndarray
+    """The bounds of the map."""
+    key: Key
+    layer: Layer
+    """Where the values are: a source, or the target."""
+
+    @property
+    def legend_title(self) -> str:
+        return f"{self.unit} · {self.key.scheme}" if isinstance(self.key, Ranges) and self.key.scheme else self.unit
+
+    @property
+    def lacking(self) -> np.ndarray:
+        """The rows that have a shape but no value."""
+        key, values = self.key, self.values
+        blank = np.isnan(keys.steady(values)) if isinstance(key, Circles) else key.classes_of(values) < 0
+        return blank & ~shapely.is_missing(self.flat.shapes)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shown:
+    name: str
+    subtitle: str
+    style: str
+    quantity: Quantity
+    values: np.ndarray
+    layer: Layer
+
+
+@dataclass(eq=False)
+class Panels:
+    """The maker of one run's panels. Each layer is projected once, onto the plane of the result."""
+
+    situation: Situation
+    result: gpd.GeoDataFrame
+    classes: int | Sequence[float] = keys.CLASSES
+    scheme: str | None = None
+    _flats: dict[Layer, Flat] = field(default_factory=dict)
+
+    def of(self, route: Route, *, sources: bool) -> list[Panel]:
+        """The map that a route ends in, after those of its sources. Maps of one quantity share their key."""
+        name, target = self.situation.name_of(route.reading.want), self.situation.target
+        how = f"{arrows(route.step.chain)} ({'exact' if route.step.exact else 'estimate'})"
+        answer = _Shown(name, how, style_of(route), route.reading.goal.quantity, self.result[name].to_numpy(), target)
+        shown = [*(self._sources(route, answer) if sources else ()), answer]
+        flats = {each: self._flat(each.layer) for each in shown}
+        frames = {
+            each: frame_of([other for other in flats.values() if other.crs == flat.crs]) for each, flat in flats.items()
+        }
+        panels, shared = [], {}
+        for each in shown:
+            if each.quantity not in shared:
+                alike = [(other.values, flats[other]) for other in shown if other.quantity == each.quantity]
+                shared[each.quantity] = self._key(each, alike, frames[each])
+            title, unit = f"{each.name} on {each.layer.name}", unit_of(each.quantity, route.reading.labels)
+            look = flats[each], frames[each], shared[each.quantity]
+            panels.append(Panel(title, each.subtitle, each.style, unit, each.values, *look, each.layer))
+        return panels
+
+    def _flat(self, layer: Layer) -> Flat:
+        if not self._flats:
+            self._flats[self.situation.target] = flatten(self.result.geometry)
+        if layer not in self._flats:
+            geometry = gpd.GeoSeries(layer.geometry.to_numpy(), crs=layer.crs)
+            self._flats[layer] = flatten(geometry, like=self._flats[self.situation.target])
+        return self._flats[layer]
+
+    def _key(self, shown: _Shown, alike: list[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Key:
+        values = np.concatenate([values for values, _ in alike])
+        if shown.style == "proportionalSymbols":
+            return keys.circles(alike, frame)
+        if shown.style == "categorical":
+            record: dict[str, Any] = self.result.attrs["tensity"]
+            fixed = record.get("colours", {}).get(shown.name)
+            return keys.swatches(values, ranked=shown.quantity.kind is Kind.ORDINAL, fixed=fixed)
+        return keys.ranges(values, self.classes, self.scheme)
+
+    def _sources(self, route: Route, answer: _Shown) -> list[_Shown]:
+        """The same question on its one source layer if that is mere arithmetic, or else each column that it reads."""
+        operands = route.reading.setting.operands
+        layers = {column: operands.catalog.layer(column) for column in operands.named if not isinstance(column, Count)}
+        if set(layers.values()) <= {answer.layer}:
+            return []
+        if len(own := set(layers.values())) == 1 and (values := self._at_home(route, layer := own.pop())) is not None:
+            return [replace(answer, subtitle="source", values=values, layer=layer)]
+        return [
+            _Shown(bare(column), "source", style, column, _read(column, operands.catalog), layer)
+            for column, layer in layers.items()
+            for style in styles(column.kind)[:1]
+        ]
+
+    def _at_home(self, route: Route, layer: Layer) -> np.ndarray | None:
+        chain = (step.operation for step in route.step.inputs[0].walk() if step.operation.listed)
+        goal, home = route.reading.goal.quantity, self.situation.moved_to(layer)
+        if not all(operation.algebraic for operation in chain) or any(isinstance(term, Count) for term in goal.walk()):
+            return None
+        try:
+            found = [mapped(each, home, style_of(route)) for each in routes(route.reading.want, home)]
+        except Refusal:
+            return None
+        return next((execute(each).values for each in found if each.reading.goal.quantity == goal), None)
+
+
+def _read(column: Column, catalog: Catalog) -> np.ndarray:
+    is_class = column.kind in (Kind.NOMINAL, Kind.ORDINAL)
+    return catalog.datasets[column.dataset].classes(column.name) if is_class else catalog.values(column)
