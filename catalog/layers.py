@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from .files import DataFile, open_file
+from .files.keys import Key, sample_rows
 from .geometry import planes
 from .geometry.antimeridian import cut_at_antimeridian
 from .overlap import Polygons
@@ -98,6 +99,21 @@ class Layer:
         likely = (name for word in _NAMES_A_ROW for name in self.columns if word in name.lower())
         text = (name for name in self.columns[:3] if pd.api.types.is_string_dtype(self.column(name)))
         return next(likely, None) or next(text, None)
+
+    @cached_property
+    def key(self) -> pd.Series | None:
+        """A column, or a frame's named index, that tells every row apart. Codes go before names."""
+        keys = (Key(column, sample_rows(len(self), 500, 0)) for column in self._named_series())
+        usable = (
+            key for key in keys if (key.is_code or key.is_words) and len(key.whole.drop_null().unique()) == len(self)
+        )
+        best = min(usable, key=lambda key: (not key.is_code, key.counts_rows), default=None)
+        return None if best is None else best.series
+
+    def _named_series(self) -> Iterator[pd.Series]:
+        if isinstance(self.origin, pd.DataFrame) and self.origin.index.name is not None:
+            yield self.origin.index.to_series().reset_index(drop=True)
+        yield from (column for _, column in self.table().items() if column.dtype.kind in "iufOU")
 
     def name_rows(self, rows: Iterable[int] | np.ndarray) -> str:
         """Rows as a person would find them: by a name or code where there is one, and by number from 1."""

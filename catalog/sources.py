@@ -44,6 +44,17 @@ def open_sources(sources: Sources) -> list[Layer]:
     return layers
 
 
+def crosswalk_among(layers: list[Layer], via: Source) -> Layer:
+    """The crosswalk that `via` gives, added to the layers. It may also be the name of one of them."""
+    if isinstance(via, str) and (named := next((layer for layer in layers if layer.name == via), None)) is not None:
+        return named
+    crosswalk = Layer("crosswalk", via) if isinstance(via, pd.DataFrame) else Layer.open(os.fspath(via))
+    while any(layer.name == crosswalk.name for layer in layers):
+        crosswalk.name += "_via"
+    layers.append(crosswalk)
+    return crosswalk
+
+
 def is_same_file(file: DataFile, layer: Layer) -> bool:
     return layer.file is not None and file.name == layer.file.name and Path.samefile(file.path, layer.file.path)
 

@@ -41,35 +41,42 @@ class ParquetFile(DataFile):
             if texts := [about[key].decode(errors="replace") for key in _DESCRIPTION_KEYS if about.get(key)]:
                 self.descriptions[name] = "; ".join(texts)
 
+    @property
+    def parts(self) -> list[str]:
+        """The files, in the order of their rows."""
+        return list(self._dataset.files)
+
     def _find_geometry(self, geo: dict[str, Any]) -> set[str]:
         """Take the primary geometry's description, and return the columns that are not attributes."""
-        self._geometry = geo["primary_column"]
+        self.geometry_column = geo["primary_column"]
         shapes = {name: about for name, about in geo["columns"].items() if name in self._dataset.schema.names}
-        if self._geometry in shapes:
+        if self.geometry_column in shapes:
             self.has_geometry = True
-            self._is_wkb = shapes[self._geometry]["encoding"].upper() == "WKB"
+            self.is_wkb = shapes[self.geometry_column]["encoding"].upper() == "WKB"
             self.crs = _crs(geo)
         for part in self._dataset.get_fragments():
             own = (part.physical_schema.metadata or {}).get(b"geo")
             if self.has_geometry and own and _crs(json.loads(own)) != self.crs:
                 raise damaged(self.path, "its parts are not all in one CRS")
-        self.notes += [f"Left out the second geometry column `{name}`." for name in shapes if name != self._geometry]
+        self.notes += [
+            f"Left out the second geometry column `{name}`." for name in shapes if name != self.geometry_column
+        ]
         boxes = {about["covering"]["bbox"]["xmin"][0] for about in shapes.values() if "covering" in about}
         return {*shapes, *boxes}
 
     def _read(self, columns: list[str], geometry: bool) -> pd.DataFrame:
-        table = self._dataset.to_table([*columns, self._geometry] if geometry else columns)
+        table = self._dataset.to_table([*columns, self.geometry_column] if geometry else columns)
         frame = to_frame(table.select(columns)) if columns else pd.DataFrame(index=pd.RangeIndex(self.rows))
         if not geometry:
             return frame
-        shapes = from_wkb(table[self._geometry], self.path) if self._is_wkb else self._native_shapes()
-        return with_geometry(frame, shapes, self.crs, self._geometry)
+        shapes = from_wkb(table[self.geometry_column], self.path) if self.is_wkb else self._native_shapes()
+        return with_geometry(frame, shapes, self.crs, self.geometry_column)
 
     def _native_shapes(self) -> Any:
         import geopandas
 
-        parts = [geopandas.read_parquet(part, columns=[self._geometry]) for part in self._dataset.files]
-        return pd.concat(parts)[self._geometry].to_numpy()
+        parts = [geopandas.read_parquet(part, columns=[self.geometry_column]) for part in self._dataset.files]
+        return pd.concat(parts)[self.geometry_column].to_numpy()
 
 
 def _crs(geo: dict[str, Any]) -> CRS | None:

@@ -124,7 +124,7 @@ class Atlas:
         if len(unclear := np.flatnonzero(~whole & (table.per_source() > 1))):
             plane = common_plane(source, target)
             met = np.unique(table.target[np.isin(table.source, unclear)])
-            ground = shapely.get_parts(shapely.union_all(target.polygons_in(plane).shapes[met]))
+            ground = shapely.get_parts(shapely.union_all(per_row(target.polygons_in(plane), np.asarray, met)))
             reach[unclear] = per_row(source.polygons_in(plane), partial(_share_on, ground=ground), unclear)
         return reach
 

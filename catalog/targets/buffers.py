@@ -8,6 +8,7 @@ import shapely
 from pyproj import CRS
 
 from ..geometry import planes
+from ..geometry.batches import per_row
 from ..layers import Layer
 from ..refusal import Refusal
 
@@ -22,7 +23,7 @@ def buffers(name: str, features: Layer, metres: float) -> Layer:
     frame, crs = features.frame(), features.require_crs()
     shapes = frame.geometry.to_numpy().copy()
     regions = shapely.get_dimensions(shapes) == 2
-    shapes[regions] = features.polygons.shapes[regions]
+    shapes[regions] = per_row(features.polygons, np.asarray, np.flatnonzero(regions))
     reach = metres / planes.metres_per_unit(crs)
     if planes.keeps_distances(crs, frame.total_bounds + reach * np.array([-1, -1, 1, 1])):
         shapes = shapely.buffer(shapes, reach, quad_segs=_QUARTER_SEGMENTS)

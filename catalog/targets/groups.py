@@ -45,6 +45,10 @@ class Grouping(Layer):
     def crs(self) -> CRS | None:
         return self.members.crs
 
+    @cached_property
+    def key(self) -> pd.Series | None:
+        return self.column(self.columns[0]) if self.columns else None
+
     def require_crs(self) -> CRS:
         return self.members.require_crs()
 

@@ -1,0 +1,67 @@
+"""What a worker does: make a part's polygons as one process would, and call the planner's own function on them."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import shapely
+from pyproj import CRS
+
+from ..geometry import planes
+from ..layers import polygons_of
+from ..overlap import Polygons, effort
+from .parts import Selection
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """Polygons that the worker reads, repairs, and puts on `plane` if one is given."""
+
+    selection: Selection
+    crs: CRS | None
+    plane: CRS | None
+
+    def polygons(self) -> Polygons:
+        importlib.import_module("..jit", effort.__name__)  # One part may not pay for starting the kernel; many do.
+        polygons = polygons_of(self.selection.shapes(), self.crs)
+        return (
+            Polygons(planes.reproject(polygons.shapes, self.crs, self.plane)) if self.crs and self.plane else polygons
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sent:
+    """Polygons that travel with the task."""
+
+    wkb: np.ndarray
+
+    def polygons(self) -> Polygons:
+        return Polygons(shapely.from_wkb(self.wkb))
+
+
+def glance(selection: Selection) -> tuple[np.ndarray, int]:
+    """The total bounds of the shapes as they were given, and their highest dimension."""
+    shapes = selection.shapes()
+    return gpd.array.GeometryArray(shapes).total_bounds, shapely.get_dimensions(shapes).max(initial=-1)
+
+
+def survey(part: Stored) -> tuple[np.ndarray, ...]:
+    """For each row its area, bounds and points, and whether it was repaired."""
+    polygons = part.polygons()
+    return polygons.areas, polygons.bounds, polygons.sizes, np.isin(np.arange(len(polygons)), polygons.repaired)
+
+
+def on_shapes(job: tuple[Callable[..., Any], Stored, list[np.ndarray], list[np.ndarray]]) -> Any:
+    function, part, rows, along = job
+    shapes = part.polygons().shapes
+    return function(*(shapes[some] for some in rows), *along)
+
+
+def on_polygons(job: tuple[Callable[..., effort.Table], list[Stored | Sent]]) -> effort.Table:
+    function, parts = job
+    return function(*(part.polygons() for part in parts))
