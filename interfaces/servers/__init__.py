@@ -1,0 +1,1 @@
+"""Servers. Each translates a protocol to the requests of `planner/requests`, which confined workers answer."""

@@ -1,0 +1,53 @@
+"""Replies cut down for a language model, which pays for every word. They still fit the published schema."""
+
+from __future__ import annotations
+
+from typing import Any
+
+Data = dict[str, Any]
+
+ROWS = 10
+_MOST_LISTED = 50
+_MOST_PLANS = 3
+
+
+def shortened(command: str, reply: Data) -> Data:
+    match command:
+        case "files":
+            return _cut(reply, "files", _MOST_LISTED, "name a subfolder")
+        case "inspect":
+            reply = _cut(reply, "attributes", _MOST_LISTED, "use `match`")
+            return reply | {"attributes": [_attribute(each) for each in reply["attributes"]]}
+        case "plan":
+            reply = _cut(reply, "plans", _MOST_PLANS, "they rank lower")
+            return reply | {"plans": [_plan(each) for each in reply["plans"]]}
+        case "run":
+            account = [_without_empty(line, "total", "allocated", "outside", "missing") for line in reply["account"]]
+            return _without(reply, "labels", "version") | {"account": account}
+    return reply
+
+
+def _cut(reply: Data, field: str, most: int, advice: str) -> Data:
+    if (rest := len(reply[field]) - most) <= 0:
+        return reply
+    return reply | {field: reply[field][:most], "left_out": f"{rest:,} more {field}: {advice}"}
+
+
+def _attribute(attribute: Data) -> Data:
+    """Evidence helps only where there is something to decide."""
+    is_open = not attribute["settled"] or (attribute["kind"] == "intensive" and not attribute["per_settled"])
+    short = {"confidence": round(attribute["confidence"], 2), "evidence": attribute["evidence"][: 2 * is_open]}
+    return _without_empty(attribute, "per", "settled", "per_settled") | short
+
+
+def _plan(plan: Data) -> Data:
+    answers = [_without(answer, "steps", "equivalents") for answer in plan["answers"]]
+    return plan | {"equivalents": plan["equivalents"][:_MOST_PLANS], "answers": answers}
+
+
+def _without(record: Data, *fields: str) -> Data:
+    return {field: value for field, value in record.items() if field not in fields}
+
+
+def _without_empty(record: Data, *kept: str) -> Data:
+    return {field: value for field, value in record.items() if value or field in kept}

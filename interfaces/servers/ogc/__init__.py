@@ -1,0 +1,1 @@
+"""OGC API Processes, as plug-ins of pygeoapi."""

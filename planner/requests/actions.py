@@ -1,0 +1,119 @@
+"""Each command that a program can give: its request, its reply, and the call that leads from one to the other."""
+
+from __future__ import annotations
+
+import base64
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...catalog.description import describe
+from ...catalog.files import check_output, find_files
+from ..pictures.maps import check_picture, map_of
+from ..running.output import run_record, write
+from . import models, replies
+from .desk import Desk
+from .guard import check_options
+
+Data = dict[str, Any]
+Handler = Callable[[Any, Desk], Data]
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    request: type[models.Request]
+    reply: type[replies.Reply]
+    handle: Handler
+
+    @property
+    def description(self) -> str:
+        """Written for a caller who has read nothing else, such as a language model."""
+        return " ".join((inspect.getdoc(self.handle) or "").split())
+
+    @property
+    def writes(self) -> bool:
+        return issubclass(self.request, models.Writing)
+
+
+ACTIONS: dict[str, Action] = {}
+
+
+def _action(name: str, request: type[models.Request], reply: type[replies.Reply]) -> Callable[[Handler], Handler]:
+    def register(handle: Handler) -> Handler:
+        ACTIONS[name] = Action(name, request, reply, handle)
+        return handle
+
+    return register
+
+
+@_action("files", models.FilesRequest, replies.FilesReply)
+def _files(request: models.FilesRequest, desk: Desk) -> Data:
+    """List the layers and tables in a folder, with the address by which other requests name each."""
+    notes: list[str] = []
+    files = [
+        {"address": file.address, "rows": file.rows, "columns": len(file.columns), "has_geometry": file.has_geometry}
+        for file in find_files(request.folder, notes)
+    ]
+    return {"files": files, "notes": notes}
+
+
+@_action("inspect", models.InspectRequest, replies.InspectReply)
+def _inspect(request: models.InspectRequest, desk: Desk) -> Data:
+    """List a file's columns and what each is: an amount that adds up (extensive), a rate (intensive) with its base
+    (`per`), a median, a class or a code. A column that is not `settled` must be named in `declare` before it is used.
+    """
+    check_options(request.options)
+    reply = describe(request.file, request.beside, **request.model_dump(include=set(models.READING))).as_dict()
+    return reply | {"attributes": [each for each in reply["attributes"] if request.match.lower() in each.name.lower()]}
+
+
+@_action("plan", models.PlanRequest, replies.PlanReply)
+def _plan(request: models.PlanRequest, desk: Desk) -> Data:
+    """Rank the valid ways to get attributes onto other regions, without computing them. The first plan is the one that
+    `run` follows. Each says whether it is exact or an estimate, and what it assumes.
+    """
+    plan = desk.plan(request)
+    if request.output:
+        plan.save(request.output, overwrite=request.overwrite)
+    return plan.as_dict() | {"output": request.output}
+
+
+@_action("run", models.RunRequest, replies.RunReply)
+def _run(request: models.RunRequest, desk: Desk) -> Data:
+    """Compute attributes on the regions `on` by the best plan, or repeat a workflow. Counts are split and summed, and
+    rates are weighted by their own base. The reply gives the assumptions and accounts for every amount. `coverage` is
+    the share of each region that the sources cover.
+    """
+    if request.output:
+        check_output(request.output, request.overwrite)
+    plan = desk.plan(request)
+    with desk.watching():
+        result = plan.run()
+    if request.output:
+        write(plan, result, request.output, overwrite=request.overwrite)
+    reply = run_record(result, written=request.output or "") | {"output": request.output}
+    if request.rows is None and request.output:
+        return reply
+    shown: Any = result.iloc[: request.rows]
+    if request.form == "table":
+        return reply | {"table": run_record(shown, None)["table"]}
+    return reply | {"geojson": json.loads(shown.to_json(to_wgs84=shown.crs is not None, drop_id=True, default=str))}
+
+
+@_action("map", models.MapRequest, replies.MapReply)
+def _map(request: models.MapRequest, desk: Desk) -> Data:
+    """Compute attributes as `run` does, and draw each on the map that suits its type: a rate as a choropleth, an amount
+    as circles.
+    """
+    if request.output:
+        check_picture(request.output, request.overwrite)
+    plan = desk.plan(request)
+    with desk.watching():
+        drawn = map_of(plan, request.style, **request.model_dump(include={"classes", "title"}, exclude_none=True))
+    if request.output:
+        drawn.save(request.output, overwrite=request.overwrite)
+    png = None if request.output else base64.b64encode(drawn._repr_png_()).decode()
+    return {"caption": str(drawn), "output": request.output, "png": png}

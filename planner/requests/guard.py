@@ -1,0 +1,30 @@
+"""The options that a confined process accepts. Any other is refused, so a new option is closed until it is listed."""
+
+from __future__ import annotations
+
+import re
+
+from ...catalog.files.access import is_confined
+from ...catalog.refusal import Refusal
+from ..question.options import Options
+
+SERVED = frozenset(
+    {"declare", "same_extent", "missing", "overlap", "crs", "method", "use", "avoid", "key", "decimal", "model"}
+)
+"""Each of these names nothing outside the request, or a file that is opened through `admit`."""
+WITHHELD: frozenset[str] = frozenset()
+"""Options known to reach beyond the root folder, such as an address."""
+
+_CRS_CODE = re.compile(r"([^=+\[]+=)?([A-Za-z]\w*:\w+|\d+)")
+
+
+def check_options(options: Options) -> None:
+    if not is_confined():
+        return
+    for name in options.model_dump(exclude_defaults=True).keys() - SERVED:
+        fixes = ["Leave it out, or use the command line."]
+        raise Refusal("not-served", f"A server does not take the option {name}.", fixes)
+    for spec in options.crs:
+        if not _CRS_CODE.fullmatch(spec):
+            cause = "A server takes a CRS only by its code, since a PROJ string or WKT can name files."
+            raise Refusal("not-served", cause, ["Give one such as: --crs EPSG:4326"])

@@ -1,0 +1,119 @@
+"""What a program gets back, from a server or from `--json`. A reply may hold more fields than these."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from ...catalog.labels import Kind
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True, defer_build=True)
+
+
+class Cause(Reply):
+    code: str
+    """A stable slug, such as `unsettled-label`."""
+    cause: str
+    fixes: list[str]
+    """What would open a path. A flag in a fix is the request's field of that name; `--from` is `sources`."""
+
+
+class Refused(Reply):
+    refusal: Cause
+
+
+class FileEntry(Reply):
+    address: str
+    """What to give as `file`, in `sources` or as `on`."""
+    rows: int
+    columns: int
+    has_geometry: bool
+
+
+class FilesReply(Reply):
+    files: list[FileEntry]
+    notes: list[str]
+
+
+class Attribute(Reply):
+    name: str
+    kind: Kind
+    """The best guess. It is acted on unasked only if `settled`."""
+    per: str | None
+    """A rate's base: `area`, a column, or a word for a base that the layer lacks."""
+    confidence: float
+    settled: bool
+    per_settled: bool
+    evidence: list[str]
+
+
+class InspectReply(Reply):
+    name: str
+    rows: int
+    crs: str | None
+    attributes: list[Attribute]
+    notes: list[str]
+
+
+class Chain(Reply):
+    chain: list[str]
+    """The operations on the asked attribute's own path."""
+    exact: bool
+    assumptions: list[str]
+
+
+class PlannedAnswer(Chain):
+    name: str
+    """The result's column."""
+
+
+class RankedPlan(Chain):
+    equivalents: list[list[str]]
+    """Other chains that compute the same numbers."""
+    answers: list[PlannedAnswer]
+    """One for each question. `chain` and `equivalents` above are those of the first."""
+
+
+class PlanReply(Reply):
+    target: str
+    plans: list[RankedPlan]
+    """Best first."""
+    output: str | None = None
+
+
+class Answer(Chain):
+    question: str
+    missing_targets: int
+
+
+class Amount(Reply):
+    """Where one amount went."""
+
+    column: str
+    total: float
+    allocated: float
+    outside: float
+    missing: float
+
+
+class RunReply(Reply):
+    rows: int
+    """How many the whole result has."""
+    output: str | None
+    answers: dict[str, Answer]
+    account: list[Amount]
+    notes: list[str]
+    table: list[dict[str, Any]] | None = None
+    """Rows without geometry. A missing value is null."""
+    geojson: dict[str, Any] | None = None
+
+
+class MapReply(Reply):
+    caption: str
+    """What each map shows, and what it assumes."""
+    output: str | None
+    png: str | None = None
+    """The picture in base64, unless it was written to `output`."""
