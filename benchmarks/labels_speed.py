@@ -8,7 +8,14 @@ from labels_data import print_table
 
 from tensity.catalog.labelling import label_columns
 
-SIZES = [(50, 10, ""), (3_000, 200, "5 s"), (3_000, 500, ""), (1_000_000, 20, "30 s"), (1_000_000, 100, "30 s")]
+SIZES = [
+    (50, 10, ""),
+    (3_000, 200, "5 s"),
+    (3_000, 500, ""),
+    (3_000, 2_000, ""),
+    (1_000_000, 20, "30 s"),
+    (1_000_000, 100, "30 s"),
+]
 
 
 def census(rows, columns):

@@ -14,6 +14,7 @@ from .ratios import Ratio
 from .scales import fitted_scale, stated_scale
 
 AREA = "area"
+_LIKELY = 0.73  # how sure we must be that a divisor is an amount; a doubted label stays below it
 _RELATIVE = {"percent", "share", "rate", "mean", "density", "per"}
 
 
@@ -61,7 +62,7 @@ class Bases:
         # In a handful of rows a fit may be chance, unless it is the only one and the name announces a ratio.
         announced = bool(_RELATIVE & reading.cues.keys()) and len({r.base for r in fits}) == 1
         per, scale = self._in_terms_of(best, reading)
-        trusted = best.base == self.sample.area or self.labels[self.sample.names[best.base]].confidence > 0.8
+        trusted = best.base == self.sample.area or self.labels[self.sample.names[best.base]].confidence > _LIKELY
         settled = trusted and (best.proven or announced)
         return Base(per, scale if settled else None, settled, best.sentence(self.sample))
 

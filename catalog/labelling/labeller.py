@@ -21,6 +21,8 @@ from .scales import unit_of
 SETTLED = 0.93
 SUREST = 0.999  # only a declaration is certain
 _DOUBTED = 0.8
+# Just short of settling, the model is surer than it is right on layers left out of training.
+_CLAIMED, _OBSERVED = (0, 0.5, 0.9, SETTLED, 1), (0, 0.48, 0.8, SETTLED, 1)
 _NOTHING: Mapping = MappingProxyType({})
 
 
@@ -63,7 +65,7 @@ def label_clues(clues: Clues, model: Model, declared: Mapping[str, Label], area_
             name,
             kind,
             margin_of=clues.margins.get(name) if kind is Kind.OTHER else None,
-            confidence=round(confidence, 3),
+            confidence=round(float(np.interp(confidence, _CLAIMED, _OBSERVED)), 3),
             settled=confidence >= SETTLED,
             evidence=tuple(evidence),
         )

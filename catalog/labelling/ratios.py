@@ -15,6 +15,7 @@ from .sample import Sample
 
 PROOF = 9.0
 _CHECKED_ROWS, _PROBES, _PROBE_ROWS, _PAIRS = 240, 3, 6, 8
+_NEAREST, _LEADING = 400, 100
 _FITTING_SHARE = 0.9
 _SLACK, _AREA_SLACK = 0.01, 0.03  # beyond rounding; mapped areas are generalised, so they differ from official ones
 _SCALES = 10.0 ** np.arange(5, -1, -1)
@@ -58,16 +59,23 @@ def find_ratios(sample: Sample) -> list[Ratio]:
     return found
 
 
+def _partners(sample: Sample, result: int) -> np.ndarray:
+    """Where to look. In a very wide table, only among the nearest columns, the first, which hold totals, and area."""
+    others = np.arange(sample.area + 1)
+    distances = np.where((others < _LEADING) | (others == sample.area), 0, np.abs(others - result))
+    near = np.sort(np.argsort(distances, kind="stable")[: _NEAREST + _LEADING + 1])
+    return near[near != result]
+
+
 def _likely_pairs(sample: Sample, logs: np.ndarray, result: int, rows: np.ndarray) -> np.ndarray:
     """Pairs (a, b) for which log r − log a + log b hardly varies. Several probes, since any one may hold a bad row."""
-    wanted = _PROBES * _PROBE_ROWS
+    wanted, partners = _PROBES * _PROBE_ROWS, _partners(sample, result)
     if len(rows) > 2 * wanted:  # large values lose least to rounding, and full rows rule out fewest columns
         rows = rows[logs[rows, result] >= np.median(logs[rows, result])]
-        rows = rows[np.argsort(np.isnan(sample.values[rows]).sum(axis=1), kind="stable")]
+        rows = rows[np.argsort(np.isnan(sample.values[np.ix_(rows, partners)]).sum(axis=1), kind="stable")]
     pairs = [np.empty((0, 2), dtype=int)]
     for probe in np.array_split(rows[:wanted], np.clip(len(rows) // _PROBE_ROWS, 1, _PROBES)):
-        usable = np.flatnonzero(~np.isnan(logs[probe]).any(axis=0))
-        usable = usable[usable != result]
+        usable = partners[~np.isnan(logs[np.ix_(probe, partners)]).any(axis=0)]
         if len(usable) < 2:
             continue
         centred = logs[probe] - logs[probe].mean(axis=0)
@@ -102,8 +110,7 @@ def _checked(sample: Sample, result: int, rows: np.ndarray, pairs: np.ndarray) -
     if not len(pairs):
         return []
     amounts, bases = pairs.T
-    block = sample.values[rows]
-    r, a, b = block[:, [result]], block[:, amounts], block[:, bases]
+    r, a, b = (sample.values[np.ix_(rows, columns)] for columns in ([result], amounts, bases))
     known = ~np.isnan(a) & (np.abs(b) > 0)
     factors = np.where(known, r * b / a, np.nan)
     blur = sample.blurs
@@ -142,7 +149,7 @@ def _whole_amounts(sample: Sample, result: int, rows: np.ndarray) -> list[Ratio]
     if sample.whole[result]:
         return []
     rows = rows[np.sort(np.unique(sample.values[rows, result], return_index=True)[1])][:80]
-    bases = np.flatnonzero(sample.whole[:-1])
+    bases = np.intersect1d(np.flatnonzero(sample.whole[:-1]), _partners(sample, result))
     r, b = np.abs(sample.values[rows, result, None]), sample.values[np.ix_(rows, bases)]
     found: dict[int, Ratio] = {}
     for scale in _SCALES:  # a fit at one scale implies one at every smaller scale, so the largest is the true one

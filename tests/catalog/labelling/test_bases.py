@@ -18,6 +18,15 @@ def test_arithmetic_finds_a_rounded_ratio_among_many_columns(regions, scale, dec
     assert "`v7` / `v31`" in labels["q"].evidence[0]
 
 
+def test_a_very_wide_table_is_searched_nearby_and_at_its_start(regions, monkeypatch):
+    monkeypatch.setattr("tensity.catalog.labelling.ratios._NEAREST", 6)
+    monkeypatch.setattr("tensity.catalog.labelling.ratios._LEADING", 2)
+    columns = {f"v{at}": regions.count() for at in range(30)}
+    rates = {"near": columns["v29"] / columns["v0"], "far": columns["v29"] / columns["v12"]}
+    labels = regions.label(columns | {name: values.round(3) for name, values in rates.items()})
+    assert (base(labels["near"]), base(labels["far"])) == (("v0", 1), None)
+
+
 def test_an_unrounded_rate_betrays_its_base_without_its_numerator(regions):
     homes = regions.count(0.4)
     columns = {
