@@ -110,7 +110,7 @@ def _checked(sample: Sample, result: int, rows: np.ndarray, pairs: np.ndarray) -
     if not len(pairs):
         return []
     amounts, bases = pairs.T
-    r, a, b = (sample.values[np.ix_(rows, columns)] for columns in ([result], amounts, bases))
+    r, a, b = (sample.values[np.ix_(rows, columns)] for columns in (np.array([result]), amounts, bases))
     known = ~np.isnan(a) & (np.abs(b) > 0)
     factors = np.where(known, r * b / a, np.nan)
     blur = sample.blurs
