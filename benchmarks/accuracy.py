@@ -17,33 +17,13 @@ import numpy as np
 import pandas as pd
 from tobler.area_weighted import area_interpolate
 
-from tensity.catalog.geometry.atlas import Atlas
-from tensity.catalog.layers import Layer
-from tensity.operations.spreading import Ancillary, Chooser, amount_interval, rate_interval
+from tensity.planner import ask
 
 
 def with_tensity(case, source, target, ancillary, method):
-    """A table with each count and rate, and the ends of its 90% interval as `<name>_low` and `<name>_high`."""
-    atlas, sources, targets = Atlas(), Layer("source", source), Layer("target", target)
-    amounts, ancillaries = {name: source[name].to_numpy(float) for name in case["extensive"]}, []
-    if weight := case["ancillary_weight"]:
-        ancillaries = [
-            Ancillary("ancillary", Layer("ancillary", ancillary), {weight: ancillary[weight].to_numpy(float)})
-        ]
-    chooser, pieces = Chooser(atlas, sources, amounts, ancillaries), atlas.pieces(sources, targets)
-    spreads = {name: chooser.spread(name, chooser.choose(name, method).parameters) for name in amounts}
-    shares = {name: spread.shares(atlas, targets, pieces) for name, spread in spreads.items()}
-
-    result = pd.DataFrame()
-    for name, values in amounts.items():
-        result[name] = pieces.per_target(values[pieces.source] * shares[name])
-        result[f"{name}_low"], result[f"{name}_high"] = amount_interval(spreads[name], values, pieces, shares[name])
-    for name, rate in case["intensive"].items():
-        top, base = rate["numerator"], rate["denominator"]
-        result[name] = rate["scale"] * result[top] / result[base]
-        ends = rate_interval(spreads[base], amounts[top], amounts[base], pieces, shares[top], shares[base])
-        result[f"{name}_low"], result[f"{name}_high"] = rate["scale"] * np.array(ends)
-    return result
+    """Each count and rate with its 90% interval. Nothing is declared: the labeller finds the kinds and bases."""
+    layers = {"source": source} | ({} if ancillary is None else {"ancillary": ancillary})
+    return ask([*case["extensive"], *case["intensive"]], layers, target, method=method, interval=0.9)
 
 
 def with_tobler(case, source, target):

@@ -38,6 +38,8 @@ class Catalog:
         self.datasets = {layer.name: Dataset(layer, self._host, decimal, model) for layer in layers}
         self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
         """The layers that a table may be joined to."""
+        self.aside: str | None = None
+        """A data set given only as weights. A bare name means its column only if no other has one."""
         self._key = key
         self._same: dict[Column, list[Column]] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
@@ -46,7 +48,10 @@ class Catalog:
                 self._named[name.lower()].append(Column(dataset.name, name))
 
     def matches(self, reference: str) -> list[Column]:
-        """The columns that `pop` or `tracts.pop` may mean. Letter case matters only where it tells them apart."""
+        """The columns that `pop` or `tracts.pop` may mean. Letter case matters only where it tells them apart.
+
+        A layer's own name, where no column has it, means the number of its features.
+        """
         dataset, name = None, unquoted(reference)
         if name.lower() not in self._named and (parts := _QUALIFIED.fullmatch(reference)):
             dataset, name = unquoted(parts[1]), unquoted(parts[2])
@@ -56,6 +61,9 @@ class Catalog:
                 [dataset] if dataset in self.datasets else [d for d in self.datasets if d.lower() == dataset.lower()]
             )
             found = [column for column in found if column.dataset in datasets]
+        found = [column for column in found if dataset or column.dataset != self.aside] or found
+        if not found and dataset is None and name in self.datasets:
+            return [Count(name)]
         spelled_so = {column.dataset for column in found if column.name == name}
         return [column for column in found if column.name == name or column.dataset not in spelled_so]
 
@@ -71,6 +79,8 @@ class Catalog:
 
     def short(self, column: Column) -> str:
         """The shortest way to name a column."""
+        if isinstance(column, Count):
+            return quoted(column.dataset)
         return quoted(column.name) if len(self._named.get(column.name.lower(), [])) == 1 else str(column)
 
     def pin(self, labels: Mapping[str, str]) -> None:
@@ -135,9 +145,28 @@ class Catalog:
         dataset = self.datasets[column.dataset]
         return np.ones(len(dataset.layer)) if isinstance(column, Count) else dataset.values(column.name)
 
+    def margin_of(self, estimate: Column) -> Column | None:
+        """The column that holds an estimate's margin of error. It is inferred only if the estimate's label is."""
+        dataset = self.datasets[estimate.dataset]
+        labels = (
+            dataset.margins
+            if isinstance(estimate, Count) or dataset.stated(estimate.name)
+            else dataset.inferred.values()
+        )
+        margins = (label for label in labels if label.settled and label.margin_of)
+        return next(
+            (Column(dataset.name, each.name) for each in margins if estimate in self.matches(each.margin_of or "")),
+            None,
+        )
+
+    def margins(self, estimate: Column) -> np.ndarray:
+        column = self.margin_of(estimate)
+        assert column is not None
+        return self.datasets[column.dataset].values(column.name, margin=True)
+
     def load(self, references: Iterable[str]) -> None:
         """Read the named columns with one pass over each file."""
-        columns = [column for reference in references for column in self.matches(reference)]
+        columns = [column for reference in references for column in self.matches(reference) if column.name]
         for name in {column.dataset for column in columns}:
             self.datasets[name].rows.load(column.name for column in columns if column.dataset == name)
 

@@ -28,15 +28,20 @@ class Dataset:
         self.pinned: set[str] = set()
         """Declared columns to which nothing is added by inference, not even a base."""
         self._host, self._decimal, self._model = host, decimal, model
-        self._numbers: dict[str, Numbers] = {}
+        self._numbers: dict[tuple[str, bool], Numbers] = {}
+        self._follows = False
 
     @property
     def columns(self) -> list[str]:
         return self.rows.columns
 
+    def follow(self, host: Host) -> None:
+        """Take the regions from a crosswalk, whatever geometry the rows have."""
+        self._host, self._follows = host, True
+
     @cached_property
     def _joined(self) -> tuple[Layer, Join | None]:
-        return (self.rows, None) if self.rows.has_geometry else self._host(self.rows)
+        return (self.rows, None) if self.rows.has_geometry and not self._follows else self._host(self.rows)
 
     @property
     def layer(self) -> Layer:
@@ -47,19 +52,18 @@ class Dataset:
     def join(self) -> Join | None:
         return self._joined[1]
 
-    def numbers(self, name: str) -> Numbers:
-        """A column in the file's own row order, with publishers' codes decoded."""
-        if name not in self._numbers:
+    def numbers(self, name: str, *, margin: bool = False) -> Numbers:
+        """A column in the file's own row order, with publishers' codes decoded. Some mean 0 in a `margin`."""
+        if (name, margin) not in self._numbers:
             column = self.rows.column(name)
-            margin = name in self.declared and self.declared[name].margin_of is not None
             if (parsed := numbers(column, self._decimal_for(column), margin=margin)) is None:
                 raise not_numeric(column)
-            self._numbers[name] = parsed
-        return self._numbers[name]
+            self._numbers[name, margin] = parsed
+        return self._numbers[name, margin]
 
-    def values(self, name: str) -> np.ndarray:
+    def values(self, name: str, *, margin: bool = False) -> np.ndarray:
         """A column as numbers, one for each region, with NaN for missing."""
-        values = self.numbers(name).values
+        values = self.numbers(name, margin=margin).values
         return values if self.join is None else np.append(values, np.nan)[self.join.rows]
 
     def classes(self, name: str) -> np.ndarray:
@@ -85,6 +89,12 @@ class Dataset:
     def stated(self, name: str) -> Label | None:
         """The label that a declaration, a sidecar file or an earlier run gave this column."""
         return self.declared.get(name) or self.saved.label(name)
+
+    @cached_property
+    def margins(self) -> list[Label]:
+        """The columns that are stated to be margins of error."""
+        names = dict.fromkeys([*self.declared, *self.saved.margins])
+        return [label for name in names if (label := self.stated(name)) and label.margin_of]
 
     def label(self, name: str) -> Label:
         stated = self.stated(name)
@@ -119,13 +129,13 @@ class Dataset:
 
     def _row_areas(self) -> tuple[np.ndarray | None, bool]:
         try:
-            layer = self.layer
+            layer = self.rows if self.rows.has_geometry else self.layer
         except Refusal:  # A table with no boundaries beside it is labelled by its names and values alone.
             return None, False
-        if not layer.is_regions:
+        if not (layer.is_regions and (layer.has_geometry or layer.is_measurable)):
             return None, False
         area = layer.extent
-        if self.join is not None:
+        if layer is not self.rows and self.join is not None:
             area, matched = np.full(len(self.rows), np.nan), self.join.rows >= 0
             area[self.join.rows[matched]] = layer.extent[matched]
-        return area, layer.crs is not None
+        return area, layer.is_measurable

@@ -19,13 +19,13 @@ from .refusal import Refusal
 pc: Any = _compute  # its functions are generated at import, out of a type checker's sight
 
 # Codes too long to be met by chance: the US Census Bureau's, nines as CBS and INSEE write them, and int32's floor.
-_CERTAIN = [-111_111_111 * digit for digit in range(1, 10)] + [-(2**31), 1 - 2**31]
-_CERTAIN += [last - 10**digits for digits in range(7, 13) for last in (1, 2, 3, 5)]
+CERTAIN_CODES = [-111_111_111 * digit for digit in range(1, 10)] + [-(2**31), 1 - 2**31]
+CERTAIN_CODES += [last - 10**digits for digits in range(7, 13) for last in (1, 2, 3, 5)]
 # Codes that could be real, each with how far other negative values must reach for that to be believed.
 _DOUBTFUL = {last - 10**digits: 10**digits / 2 for digits in (5, 6) for last in (1, 2, 3, 4, 5, 9)}
 _DOUBTFUL |= {-32768: 16384, -9999: 500, -9998: 500, -9997: 500, -9999.9: 500, -9999.99: 500}
 _DOUBTFUL |= {-999: 10, -999.9: 100, -999.99: 100, -99: 0}
-_IN_FLOAT32 = {float(np.float32(code)): code for code in (*_DOUBTFUL, -99_999_999, *_CERTAIN[:9])}
+_IN_FLOAT32 = {float(np.float32(code)): code for code in (*_DOUBTFUL, -99_999_999, *CERTAIN_CODES[:9])}
 _NO_DATA = 1e30  # rasters mark gaps with the ends of the float range
 _NO_SAMPLING_ERROR = ("-555555555", "*****")
 
@@ -122,7 +122,7 @@ def _decode(values: NDArray[np.float64], margin: bool, single: bool) -> dict[str
     if np.fmin.reduce(values, initial=0) > -99 and np.fmax.reduce(values, initial=0) < _NO_DATA:
         return {}
     suspects = values[(values <= -99) | (values >= _NO_DATA)]
-    suspects = suspects[np.isin(suspects, [*_CERTAIN, *_DOUBTFUL, *_IN_FLOAT32]) | (np.abs(suspects) >= _NO_DATA)]
+    suspects = suspects[np.isin(suspects, [*CERTAIN_CODES, *_DOUBTFUL, *_IN_FLOAT32]) | (np.abs(suspects) >= _NO_DATA)]
     found, counts = np.unique(suspects, return_counts=True)
     if not len(found):
         return {}

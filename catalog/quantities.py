@@ -96,7 +96,7 @@ class Column(Quantity):
         return self.stated_unit
 
     def __str__(self) -> str:
-        return f"{quoted(self.dataset)}.{quoted(self.name)}"
+        return f"{quoted(self.dataset)}.{quoted(self.name)}" if self.dataset else quoted(self.name)
 
 
 @term
@@ -106,7 +106,7 @@ class Count(Column):
     name: str = ""
 
     def __str__(self) -> str:
-        return f"count({quoted(self.dataset)})"
+        return f"count({quoted(self.dataset)})" if self.dataset else "regions"
 
 
 @term
@@ -234,14 +234,35 @@ class Gap(Quantity):
 
 @term
 class Weights(Quantity):
-    """A size that says where amounts lie inside the regions of `within`, made by a method from what `by` names."""
+    """A size that says where amounts lie inside the regions of `within`. `name` tells a method's spreads apart."""
 
     method: str
     within: str
-    by: tuple[Quantity, ...] = ()
+    name: str
+    in_words: str = field(default="", compare=False)
 
     def __str__(self) -> str:
-        return f"{self.method}({', '.join([quoted(self.within), *map(str, self.by)])})"
+        return f"{self.method}({quoted(self.within)}, {self.name})"
+
+
+@term
+class Applied(Quantity):
+    """What a function in a question gives: `majority(use, pop)`. `settings` are its plain arguments, by name."""
+
+    function: str
+    arguments: tuple[Quantity, ...]
+    settings: tuple[tuple[str, object], ...]
+    stated_kind: Kind
+
+    @property
+    def kind(self) -> Kind:
+        return self.stated_kind
+
+    def __str__(self) -> str:
+        if not (isinstance(self.arguments, tuple) and isinstance(self.settings, tuple)):  # a pattern in a type rule
+            return f"{self.function}({self.arguments if isinstance(self.arguments, Quantity) else '…'})"
+        settings = [f"{name}={value!r}" for name, value in self.settings]
+        return f"{self.function}({', '.join([*map(str, self.arguments), *settings])})"
 
 
 def _operand(term: Quantity) -> str:

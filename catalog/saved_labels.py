@@ -86,6 +86,11 @@ class SavedLabels:
         numeric = label.kind in (Kind.EXTENSIVE, Kind.INTENSIVE)
         return None if numeric and not np.isclose(_sum(self.layer.column(name)), entry["sum"], 1e-7, 0) else label
 
+    @property
+    def margins(self) -> list[str]:
+        carried = [name for name, entry in self._embedded.items() if "margin of" in str(entry)]
+        return [name for name in [*self._sidecar, *carried] if name in self.layer.columns]
+
     @cached_property
     def _embedded(self) -> dict[str, Any]:
         origin = self.layer.origin

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def planned(wants: Sequence[str], flags: dict[str, Any]) -> Plan:
     """`wants` are questions, or the path of one workflow. `flags` are those of `flags.question`."""
     given = {name: value for name, value in flags.items() if value}
+    scheduler = given.pop("scheduler", None)
     is_workflow = len(wants) == 1 and wants[0].lower().endswith(".json") and "sources" not in given
     if is_workflow and given:
         raise click.UsageError(
@@ -30,11 +31,11 @@ def planned(wants: Sequence[str], flags: dict[str, Any]) -> Plan:
     from ..planner import load, plan
 
     if is_workflow:
-        return load(wants[0])
+        return load(wants[0], scheduler=scheduler)
     declare = split_specs(given.pop("declare", None))
     while True:
         try:
-            return plan(wants, declare=declare, **given)
+            return plan(wants, declare=declare, scheduler=scheduler, **given)
         except Unsettled as doubt:
             if not (sys.stdin.isatty() and sys.stderr.isatty()) or click.get_current_context().meta.get("json"):
                 raise

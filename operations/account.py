@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import Column, Count
+from ..catalog.layers import Layer
+from ..catalog.quantities import AREA, Column, Count, Quantity
 from ..catalog.refusal import listed
+from ..catalog.targets.groups import Grouping
 from ..catalog.types import Type
+from .ground import Transfer
 from .operands import Operands
 
 if TYPE_CHECKING:
@@ -50,16 +53,16 @@ def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -
     given, values = operands.catalog.values(column), np.nan_to_num(operands.values(column))
     total = np.nansum(dataset.numbers(column.name).values)
 
-    inside = values * (transfer.reach > 0 if transfer.same_extent else transfer.reach)
-    per_share = np.divide(
-        inside, summed := pieces.per_source(pieces.share), out=np.zeros(len(values)), where=summed > 0
-    )
-    by_area = per_share[table.source] * table.share
-    moved = by_area
+    size = setting.spread(column)
+    shares = setting.shares(size, transfer)
+    summed = pieces.per_source(shares)
+    once = np.divide(_inside(size, summed, transfer, setting), summed, out=np.ones(len(values)), where=summed > 0)
+    on_all = (values * once)[pieces.source] * shares
+    moved = on_ground = (on_all * transfer.within)[transfer.rows]
     if (fine := setting.fine_support(transfer)) and (split := made.get(Type(column, fine))) is not None:
-        moved = (split[table.target] if fine == setting.target else split) * transfer.once[table.source]
+        moved = (split[table.target] if fine == setting.target else split) * once[table.source]
     allocated = moved[setting.ground.answered[table.target]].sum()
-    missing = moved.sum() - allocated + inside.sum() - by_area.sum()
+    missing = moved.sum() - allocated + on_all.sum() - on_ground.sum()
     no_area = values[_without_area(column, operands)].sum()
     outside = values.sum() - allocated - missing - no_area
     figures = {"total": total, "allocated": allocated, "outside": outside, "missing": missing, "no_area": no_area}
@@ -69,12 +72,23 @@ def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -
     return Amount(str(column), **rounded, missing_values=int(np.isnan(given).sum()))
 
 
+def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Setting) -> np.ndarray:
+    """The share of each source's amount that lies in some target, where targets may overlap."""
+    if transfer.same_extent or size == AREA:
+        return transfer.reach > 0 if transfer.same_extent else transfer.reach
+    if (transfer.once == 1).all():
+        return summed
+    ground = Grouping("ground", transfer.target, None).frame().explode()
+    pieces = transfer.atlas.overlay(transfer.layer, merged := Layer("ground", ground))
+    return pieces.per_source(setting.spread_of(size, transfer.layer).shares(transfer.atlas, merged, pieces))
+
+
 def _without_area(column: Column, operands: Operands) -> np.ndarray:
     """The rows that reach no target for want of a polygon."""
     transfer = operands.transfer(column)
     if not (unplaced := transfer.reach == 0).any():
         return unplaced
-    return unplaced & (transfer.layer.polygons.areas == 0) & (transfer.layer.kept > 0)
+    return unplaced & ~transfer.layer.has_area & (transfer.layer.kept > 0)
 
 
 def notes(operands: Operands) -> Iterator[str]:

@@ -36,8 +36,7 @@ def spread_like(amount: Quantity, size: Quantity, within: Support) -> list[Assum
     if size == AREA:
         claim = f"spread evenly over the area of each region of {within}"
     elif isinstance(size, Weights):
-        by = f"by {listed(size.by)} " if size.by else ""
-        claim = f"spread {by}({size.method}) within each region of {within}"
+        claim = f"spread within each region of {within} {size.in_words} ({size.method})"
     elif isinstance(amount, Implied) and size == amount.base:
         return [uniform(amount.rate, within)]
     else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
+from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, Weights, published_rate
 from ..catalog.types import Pieces, Support
 from .findings import Findings
 from .ground import Transfer
@@ -25,8 +25,11 @@ class NumericSite:
         return self._bound[variable]
 
     def sum(self, fine: np.ndarray) -> np.ndarray:
-        table = self.setting.transfer_at(self[FINE]).table
-        return table.per_target(fine if isinstance(self[FINE], Pieces) else fine[table.source])
+        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
+
+    def on_pieces(self, fine: np.ndarray) -> np.ndarray:
+        """Values of the fine support, one for each piece that takes part."""
+        return fine if isinstance(self[FINE], Pieces) else fine[self.setting.transfer_at(self[FINE]).table.source]
 
     def copy(self, coarse: np.ndarray) -> np.ndarray:
         transfer = self.setting.transfer_at(self[COARSE])
@@ -48,6 +51,10 @@ class NumericSite:
         if quantity == AREA:
             transfer = setting.transfer_at(self.here)
             return self.placed(transfer, *transfer.areas)
+        if isinstance(quantity, Weights):
+            transfer = setting.ground.transfers[quantity.within]
+            on_pieces = (setting.shares(quantity, transfer) * transfer.within)[transfer.rows]
+            return self.placed(transfer, np.ones(len(transfer.layer)), on_pieces)
         column = published_rate(quantity) or quantity
         assert isinstance(column, Column)
         transfer, values = setting.operands.transfer(column), setting.operands.values(column)
@@ -56,6 +63,10 @@ class NumericSite:
     def apportioned(self, amount: Quantity) -> np.ndarray:
         transfer = self.setting.served_by(amount, self.here)
         assert transfer is not None
+        return self.placed(transfer, *self.gathered(amount, transfer))
+
+    def gathered(self, amount: Quantity, transfer: Transfer) -> tuple[np.ndarray, np.ndarray]:
+        """A size from another layer, on a transfer's sources and on its pieces that take part."""
         within = transfer.within
         if isinstance(amount, Parts | Gap):
             parts = self.setting.parts(amount.whole)
@@ -69,7 +80,7 @@ class NumericSite:
             if (within < 1).any():  # The ground that this size's own layer lacks has been left out already.
                 lacking = transfer.atlas.share_within(transfer.layer, transfer.target, [(theirs.layer, known)])
                 within = np.minimum(np.nan_to_num(self.per(within, lacking), nan=1), 1)
-        return self.placed(transfer, transfer.whole(own, on_pieces), (on_pieces * within)[transfer.rows])
+        return transfer.whole(own, on_pieces), (on_pieces * within)[transfer.rows]
 
     def known(self, values: np.ndarray) -> np.ndarray:
         """Values of the targets, missing where the target is. A step that looks across targets starts with this."""

@@ -11,7 +11,7 @@ from ..catalog.catalog import Catalog
 from ..catalog.geometry.atlas import Atlas, remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
-from ..catalog.quantities import Absent, Column, Implied, Quantity, Ratio
+from ..catalog.quantities import Absent, Applied, Column, Implied, Quantity, Ratio
 from ..catalog.types import Relation
 from .ground import Footprint, Ground, Transfer
 
@@ -40,6 +40,7 @@ class Operands:
                     weights.append(base)
         self.named = list(dict.fromkeys(named))
         self.columns = list(dict.fromkeys([*named, *weights]))
+        self._tallied = {term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.arguments[1:]}
         self.ground = ground([self._footprint(layer) for layer in dict.fromkeys(map(catalog.layer, self.columns))])
 
     def transfer(self, column: Column) -> Transfer:
@@ -90,5 +91,6 @@ class Operands:
                 only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
                 idle, blank = idle | only_slivers, blank & ~only_slivers
             missing |= blank
-        copied = any(column.kind in CLASSES or isinstance(self.bases.get(column), Absent) for column in columns)
+        classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
+        copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)
         return Footprint(layer, ~missing & ~idle, missing, copied)

@@ -68,6 +68,8 @@ def intensive(amount: Quantity, per: Quantity, on: Var = HERE) -> Slot:
 def _match(pattern: object, value: object, bound: Bindings) -> bool:
     if isinstance(pattern, Var):
         return pattern is value or bound.setdefault(pattern, value) == value
+    if isinstance(pattern, tuple) and isinstance(value, tuple):
+        return len(pattern) == len(value) and all(_match(a, b, bound) for a, b in zip(pattern, value, strict=True))
     if not isinstance(pattern, Quantity) or type(pattern) is not type(value):
         return pattern == value
     return all(_match(part, vars(value)[name], bound) for name, part in vars(pattern).items())
@@ -76,6 +78,8 @@ def _match(pattern: object, value: object, bound: Bindings) -> bool:
 def _fill(pattern: Any, bound: Bindings) -> Any:
     if isinstance(pattern, Var):
         return bound[pattern]
+    if isinstance(pattern, tuple):
+        return tuple(_fill(part, bound) for part in pattern)
     if isinstance(pattern, Quantity):
         return type(pattern)(*(_fill(part, bound) for part in vars(pattern).values()))
     return pattern

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..catalog.geometry.atlas import remembered
 from ..catalog.geometry.pieces import ROUNDING
+from ..catalog.layers import Layer
 from ..catalog.quantities import (
     AREA,
     Absent,
+    Applied,
     Column,
     Constant,
     Gap,
     Implied,
     Parts,
     Quantity,
+    Scaled,
     Weights,
     published_rate,
 )
@@ -28,6 +31,10 @@ from .numeric import NumericSite
 from .operands import Operands
 from .parts import KnownParts, known_parts
 from .patterns import Bindings
+from .uncertainty.margins import margin
+
+if TYPE_CHECKING:
+    from .spreading import Spread as Within
 
 Spread = Callable[[Column | Implied], Quantity]
 """The size by which an amount is spread inside its own regions."""
@@ -64,6 +71,52 @@ class Setting:
     def transfer_at(self, support: Support) -> Transfer:
         return self._moving[0] if support == self.target else self.ground.transfers[support.name]
 
+    @property
+    def carried(self) -> list[Column]:
+        """The columns that move themselves. The others are bases, brought in from their layers as sizes."""
+        return [column for column in self.operands.columns if self.operands.transfer(column) in self._moving]
+
+    def carrying(self, amount: Column | Implied) -> tuple[Transfer, np.ndarray]:
+        """An amount's transfer, and its values on the sources."""
+        if isinstance(amount, Column):
+            return self.operands.transfer(amount), self.operands.values(amount)
+        base = self.base_of(amount)
+        return self.operands.transfer(amount.rate), np.where(base == 0, 0, self.operands.values(amount.rate) * base)
+
+    def base_of(self, amount: Implied) -> np.ndarray:
+        """A rate's base on the rate's own regions."""
+        transfer, base = self.operands.transfer(amount.rate), amount.base
+        if self.operands.foreign_base(amount.rate):
+            return self.site({}, self.target).gathered(base, transfer)[0]
+        is_beside = isinstance(base, Column) and self.operands.catalog.layer(base) is transfer.layer
+        return self.operands.values(base) if isinstance(base, Column) and is_beside else transfer.areas[0]
+
+    def shares(self, size: Quantity, transfer: Transfer) -> np.ndarray:
+        """Each piece's share of its source, by a size that spreads amounts."""
+        pieces = transfer.pieces
+        return pieces.share / transfer.reach[pieces.source] if transfer.same_extent else pieces.share
+
+    def spread_of(self, size: Quantity, layer: Layer) -> Within:
+        from .spreading.spread import by_area
+
+        return by_area(layer)
+
+    def standard_error(self, quantity: Quantity) -> np.ndarray | None:
+        return None
+
+    def uncertainty(self, quantity: Quantity, values: np.ndarray, level: float | None) -> dict[str, np.ndarray]:
+        """The columns that say how wrong an answer may be, by suffix. With a `level`, they include an interval."""
+        if values.dtype == object or not self.ground.transfers or any(isinstance(q, Applied) for q in quantity.walk()):
+            return {}
+        factor, inner = (quantity.factor.value, quantity.inner) if isinstance(quantity, Scaled) else (1, quantity)  # pyright: ignore
+        error = self.standard_error(inner)
+        columns = {"moe": margin(quantity, self), "se": None if error is None else abs(factor) * error}
+        if level:
+            from .uncertainty.intervals import interval
+
+            columns |= zip(("low", "high"), interval(quantity, values, self, level) or (), strict=False)
+        return {end: np.where(np.isnan(values), np.nan, each) for end, each in columns.items() if each is not None}
+
     def fine_support(self, transfer: Transfer) -> Support | None:
         """What a layer's regions are split into, if they are split."""
         return next((end for start, end in self.splits if start.name == transfer.layer.name), None)
@@ -81,18 +134,18 @@ class Setting:
         if isinstance(amount, Implied):
             if isinstance(amount.base, Absent):
                 return []
-            if amount.base == AREA or self.operands.foreign_base(amount.rate):
+            if self.operands.foreign_base(amount.rate):
                 return [amount.base]
-            return [amount.base, self.spread(amount)]
+            return list(dict.fromkeys([amount.base, self.spread(amount)]))
         leaves = [leaf for leaf in amount.leaves() if not isinstance(leaf, Constant)]
         columns = [leaf for leaf in leaves if isinstance(leaf, Column) and leaf in self.operands.columns]
-        if isinstance(amount, Parts | Gap | Weights) or len(columns) < len(leaves):
+        if len(columns) < len(leaves) or any(isinstance(part, Parts | Gap | Applied) for part in amount.walk()):
             return []
         ways = {(self.operands.transfer(column), self.spread(column)) for column in columns}
         return [size for transfer, size in ways if len(ways) == 1 and transfer in self._moving]
 
     def has_area(self, support: Support) -> bool:
-        return self.transfer_at(support).layer.crs is not None
+        return self.transfer_at(support).layer.is_measurable
 
     @remembered
     def divides(self, amount: Quantity, size: Quantity) -> bool:
@@ -100,7 +153,7 @@ class Setting:
             return True
         if size == AREA:
             keyed = (transfer for transfer in self._moving if transfer.pieces.measured_by != "geometry")
-            return all(transfer.layer.polygons.areas.all() for transfer in keyed)
+            return all(transfer.layer.has_area.all() for transfer in keyed)
         if not (isinstance(amount, Column) and isinstance(size, Column) and self.home(amount) == self.home(size)):
             return False
         operands = self.operands
@@ -153,8 +206,8 @@ class Setting:
         return list(account.notes(self.operands))
 
     def error(self, plan: Done) -> float:
-        """The plan's error as measured on the user's data, or 0 if none was."""
-        return 0
+        """The plan's error as measured on the user's data. That of area weights is 1, and known parts beat any."""
+        return 0 if any(isinstance(made.quantity, Parts) for _, made in plan) else 1
 
     def evidence(self, plan: Done) -> list[str]:
         return []

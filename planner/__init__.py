@@ -2,6 +2,7 @@
 
 from ..catalog.refusal import Refusal
 from .plans import Plan, ask, plan
+from .stepwise import Stepwise
 from .workflows.loading import load
 
-__all__ = ["Plan", "Refusal", "ask", "load", "plan"]
+__all__ = ["Plan", "Refusal", "Stepwise", "ask", "load", "plan"]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import geopandas as gpd
+import pandas as pd
 
 from ..catalog.sources import Sources
 from ..catalog.targets.forms import Target
@@ -16,6 +17,9 @@ from .question.options import read_options
 from .question.situation import Situation
 from .running import result
 from .search.routes import Route, routes
+
+if TYPE_CHECKING:
+    from .pictures import Map, Sketch
 
 
 class Plan:
@@ -65,6 +69,15 @@ class Plan:
         """The target with a column for each answer, and `coverage`. The account is in `.attrs["tensity"]`."""
         return result.run(self.routes, self.situation)
 
+    def crosswalk(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> pd.DataFrame:
+        """The pieces as a table of source id, target id and weights, which `via=` takes. A `path` is also written."""
+        from .running.crosswalk import crosswalk_of, write_crosswalk
+
+        table = crosswalk_of(self.routes)
+        if path is not None:
+            write_crosswalk(self, table, path, overwrite=overwrite)
+        return table
+
     def explain(self) -> str:
         from .explaining.text import explain
 
@@ -76,6 +89,26 @@ class Plan:
 
         save(self, path, overwrite=overwrite)
 
+    def map(self, style: str | None = None, **options: Any) -> Map:
+        """Run the plan and draw each answer on the map that suits its type. The options are those of `map_of`."""
+        from .pictures import map_of
+
+        return map_of(self, style, **options)
+
+    def diagram(self, *, steps: bool = False) -> Sketch:
+        """The computational diagram with this plan's path marked or, with `steps`, the plan's own steps."""
+        from .pictures import paper_diagram, steps_diagram
+
+        return steps_diagram(self) if steps else paper_diagram(self)
+
+    def report(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> gpd.GeoDataFrame:
+        """Run the plan, write a page that shows the run, and return the result."""
+        from .pages import check_report, write_report
+
+        check_report(path, overwrite)
+        write_report(self, frame := self.run(), path, overwrite=overwrite)
+        return frame
+
     def as_dict(self) -> dict[str, Any]:
         """This plan and its alternatives, as `tensity plan --json` prints them."""
         from .explaining.records import plan_record
@@ -85,20 +118,29 @@ class Plan:
             "plans": [plan_record(each) for each in [self, *self.alternatives]],
         }
 
+    def _repr_html_(self) -> str:
+        from .pages import plan_html
+
+        return plan_html(self)
+
     def __repr__(self) -> str:
         from .explaining.text import summary
 
         return summary(self)
 
 
-def plan(wants: str | Sequence[str], sources: Sources, on: Target = None, **options: Any) -> Plan:
+def plan(
+    wants: str | Sequence[str], sources: Sources, on: Target = None, *, scheduler: Any = None, **options: Any
+) -> Plan:
     """Find the best way to answer `wants` from `sources` on the regions `on`, or raise `Refusal`.
 
     `sources` is a GeoDataFrame or a path, a list of them, or a mapping from names. `on` is a layer, "whole",
     "by:COLUMN", "grid:5km", "hex:5km", "h3:8" or "buffer:FILE:500m"; left out, it is the source's own regions.
     The options are named as the flags of `tensity plan` are, such as `declare={"rate": "intensive per pop"}`.
+    `scheduler` is a Dask scheduler's address, a `Client` or "local". It is no part of a saved workflow.
     """
-    return best_plan(Situation(wants, sources, on, read_options(options)))
+    frame = options.pop("weights") if isinstance(options.get("weights"), gpd.GeoDataFrame) else None
+    return best_plan(Situation(wants, sources, on, read_options(options), weights=frame, scheduler=scheduler))
 
 
 def best_plan(situation: Situation) -> Plan:

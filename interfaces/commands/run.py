@@ -16,7 +16,17 @@ from ..terminal import echo, echo_json
 @flags.question
 @flags.as_json
 @flags.output("FILE", "Write the result: .gpkg, .parquet, .geojson, .fgb, .shp, .zip or .csv.")
-def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
+@click.option("--crosswalk", type=click.Path(), metavar="FILE", help="Also write the weights: .csv or .parquet.")
+@click.option("--report", type=click.Path(), metavar="FILE.html", help="Also write a page with maps and the account.")
+def command(
+    wants: tuple[str, ...],
+    as_json: bool,
+    output: str | None,
+    overwrite: bool,
+    crosswalk: str | None,
+    report: str | None,
+    **question: Any,
+) -> None:
     """Answer a question by the best plan, or repeat a saved workflow.
 
     \b
@@ -28,13 +38,28 @@ def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite
         from ...catalog.files import check_output
 
         check_output(output, overwrite)
+    if crosswalk:
+        from ...planner.running.crosswalk import check_crosswalk_path
+
+        check_crosswalk_path(crosswalk, overwrite, output)
+    if report:
+        from ...planner.pages import check_report
+
+        check_report(report, overwrite)
     plan = planned(wants, question)
 
     from ...planner.running.output import run_record, run_text, write
 
     result = plan.run()
+    if crosswalk:
+        plan.crosswalk(crosswalk, overwrite=overwrite)
     if output:
         write(plan, result, output, overwrite=overwrite)
+    if report:
+        from ...planner.pages import write_report
+
+        write_report(plan, result, report, overwrite=overwrite)
+        echo(f"Wrote the report to {report}", err=True)
     if as_json:
         echo_json(run_record(result, output))
     else:

@@ -34,12 +34,16 @@ class Choice:
 class Chooser(Spreader):
     """A column's choice is made when first asked for, and is the same whichever others are."""
 
+    @property
+    def has_choice(self) -> bool:
+        """Whether anything could be shown to beat area. Finding out reads no column."""
+        return len(self.layer) >= FEWEST and (bool(self.ancillaries) or self._can_smooth())
+
     def choose(self, column: str, method: str = "auto") -> Choice:
         """Under a named method, the back-test only picks among the ancillaries."""
         if method not in ("auto", *METHODS):
             raise Refusal("unknown-method", f"There is no method {method}.", [suggestion(method, ("auto", *METHODS))])
-        hopeless = len(self.layer) < FEWEST or not (self.ancillaries or self._can_smooth())
-        if method == "area" or (method == "auto" and hopeless):
+        if method == "area" or (method == "auto" and not self.has_choice):
             return Choice({"method": "area"})
         family = self._families()[column]
         choice, by_part = self._automatic(family) if method == "auto" else (self._named(family, method), {})

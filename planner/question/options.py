@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WrapValidator
 
 from ...catalog.declarations import split_specs
 from ...catalog.refusal import Refusal, suggestion
@@ -21,6 +21,17 @@ def _texts(given: Any) -> Any:
 
 def _path(given: Any) -> Any:
     return os.fspath(given) if isinstance(given, os.PathLike) else given
+
+
+def _level(given: Any) -> Any:
+    """True stands for 0.9, and so does 90."""
+    if isinstance(given, bool):
+        return 0.9 if given else None
+    return given / 100 if isinstance(given, int | float) and given > 1 else given
+
+
+def _path_or_frame(given: Any, as_text: Any) -> Any:
+    return given if hasattr(given, "columns") else as_text(_path(given))
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
@@ -40,13 +51,25 @@ class Options(BaseModel):
     crs: Texts = ()
     """The CRS of layers that have none, or LAYER=CRS for one layer."""
     method: str | None = None
-    """How amounts are spread inside a source region."""
+    """How amounts are spread inside a source region, such as `area`. By default a back-test chooses."""
+    weights: Annotated[str | None, BeforeValidator(_path)] = None
+    """The layer, LAYER.COLUMN or file that amounts follow inside a source region."""
+    interval: Annotated[float | None, BeforeValidator(_level), Field(gt=0, lt=1)] = None
+    """Add an interval with this level, such as 0.9, as the columns <name>_low and <name>_high."""
+    covariates: Texts = ()
+    """The covariates that may predict a field from point samples; `none` for none."""
     use: Texts = ()
     """Operations that the chain must have."""
     avoid: Texts = ()
     """Operations that the plan must not have."""
     key: str | None = None
     """The column that joins a table to its boundaries, or TABLE_COLUMN=LAYER_COLUMN."""
+    via: Annotated[str | None, WrapValidator(_path_or_frame)] = None
+    """A crosswalk to use in place of geometry: a file, or the name of a source."""
+    via_ids: str | None = None
+    """The crosswalk's SOURCE_COLUMN,TARGET_COLUMN, where they are not evident."""
+    weight: Texts = ()
+    """The crosswalk's weights, each as [AMOUNT=]COLUMN[ in UNIT]."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark of numbers stored as text."""
     model: Annotated[str | None, BeforeValidator(_path)] = None

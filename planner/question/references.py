@@ -10,6 +10,7 @@ from ...catalog.labels import Kind, Label
 from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Implied, Quantity, Ratio, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import Unsettled
+from ...operations.other_kinds import margin_of
 from .syntax import Name
 
 _KM2_IN = {**KM2_PER, "area": 1.0, "sqkm": 1.0, "hectare": KM2_PER["ha"]}
@@ -37,10 +38,25 @@ class References:
         if not label.settled:
             raise Unsettled(self.catalog.short(column), label)
         column = self._typed(column, label)
+        if label.margin_of:
+            return self._margin(column, label.margin_of)
+        if margin := self.catalog.margin_of(column):
+            self.labels[margin] = self.catalog.label(margin)
         if label.kind is not Kind.INTENSIVE:
             return column
         base = self._base(column, label)
         return Ratio(Implied(column, base), base)
+
+    def _margin(self, column: Column, reference: str) -> Quantity:
+        catalog = self.catalog
+        found = catalog.matches(reference) or catalog.find(quoted(reference))
+        estimate = min(found, key=lambda each: each.dataset != column.dataset)
+        if catalog.label(estimate).margin_of or estimate.dataset != column.dataset:
+            raise Refusal(
+                "bad-declaration", f"{column} must be the margin of an estimate beside it, not of {estimate}."
+            )
+        catalog.datasets[column.dataset].margins.append(self.labels[column])
+        return margin_of(self.quantity(str(estimate)))
 
     def _choose(self, holders: list[Column]) -> Column:
         order = [*self._preferred, *(holder.dataset for holder in holders)]

@@ -4,21 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from ...catalog.catalog import Catalog
+from ...catalog.crosswalks import Crosswalk
 from ...catalog.declarations import unquoted
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.sources import Sources, open_sources
+from ...catalog.sources import Sources, crosswalk_among, open_sources
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
 from ...catalog.types import Relation
 from ...operations.ground import Footprint, Ground
 from .options import Options
 from .references import area_unit
 from .syntax import Name, Want, names_in, parse
+from .weights import add_weights, methods_of, weights_dataset
+
+if TYPE_CHECKING:
+    from ...operations.methods.choice import Methods
 
 MOST_WANTS = 5000
 
@@ -31,17 +39,31 @@ class Situation:
         on: Target,
         options: Options,
         labels: Mapping[str, str] | None = None,
+        scheduler: Any = None,
+        weights: pd.DataFrame | None = None,
     ) -> None:
         self.on, self.options = on, options
         self.layers = open_sources(sources)
+        via = None if options.via is None else crosswalk_among(self.layers, options.via)
+        if via is None and (options.weight or options.via_ids):
+            raise Refusal("bad-option", "--weight and --via-ids describe a crosswalk.", ["Name it: --via FILE"])
+        if via is None and scheduler is not None:
+            from ...catalog.cluster import scatter
+
+            self.layers = scatter(self.layers, scheduler)
+        self.weights = add_weights(self.layers, options.weights if weights is None else weights)
+        """The layer or column that amounts are to follow, by its name in the catalog."""
+        data = [layer for layer in self.layers if layer is not via]
         self.atlas = Atlas(options.overlap)
         model = Path(options.model) if options.model else None
-        self.catalog = Catalog(self.layers, self.atlas, key=options.key, decimal=options.decimal, model=model)
+        self.catalog = Catalog(data, self.atlas, key=options.key, decimal=options.decimal, model=model)
+        self.catalog.aside = self.weights and weights_dataset(self.weights, self.catalog)
         self.wants = self._parse([wants] if isinstance(wants, str) else wants)
-        self.given = given_layer(on, self.catalog)
+        self.given = given_layer(on, self.catalog, may_be_table=via is not None)
         """The layer that the target is, or is drawn around."""
         if self.given and self.given not in self.catalog.boundaries:
             self.catalog.boundaries.append(self.given)
+        self.crosswalk = None if via is None else self._crosswalk(via)
         self._assume_crs()
         self.catalog.pin(labels or {})
         self.catalog.declare(options.declare)
@@ -60,6 +82,11 @@ class Situation:
             other._grounds = {}
         return other
 
+    @cached_property
+    def methods(self) -> Methods | None:
+        """None where all is spread by area."""
+        return methods_of(self.catalog, self.options.method, self.weights, self.pinned)
+
     def moved_to(self, layer: Layer) -> Situation:
         """The same question and open files, asked on the regions of one of the sources."""
         moved = copy(self)
@@ -70,7 +97,7 @@ class Situation:
         """The result's column: as named, or else the column's own name or the question as typed."""
         if want.name is None and isinstance(want.expression, Name):
             found = self.catalog.matches(want.expression.text)
-            return found[0].name if found else unquoted(want.text)
+            return found[0].name or found[0].dataset if found else unquoted(want.text)
         return want.name or want.text
 
     def ground(self, footprints: list[Footprint]) -> Ground:
@@ -89,6 +116,11 @@ class Situation:
         if len(texts) > MOST_WANTS:
             raise Refusal("too-large", f"One run answers up to {MOST_WANTS:,} questions, not {len(texts):,}.")
         return [parse(text, lambda name: bool(self.catalog.matches(name))) for text in dict.fromkeys(texts)]
+
+    def _crosswalk(self, rows: Layer) -> Crosswalk:
+        said = self.options
+        reading = {"ids": said.via_ids, "weights": said.weight, "key": said.key, "decimal": said.decimal}
+        return Crosswalk(rows, self.on, self.given, self.catalog, **reading)
 
     def _assume_crs(self) -> None:
         layers = {layer.name: layer for layer in [*self.layers, *filter(None, [self.given])]}
@@ -115,6 +147,8 @@ class Situation:
         return list(dict.fromkeys(catalog.layer(catalog.holders(reference)[0]) for reference in known))
 
     def _target(self, layers: list[Layer]) -> Layer:
+        if self.crosswalk:
+            return self.crosswalk.target
         if isinstance(self.on, str) and is_derived(self.on):
             return derive(self.on, self.given, self.catalog, layers)
         if self.given is not None:

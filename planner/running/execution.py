@@ -41,13 +41,16 @@ def evaluate(
     return values
 
 
-def execute(route: Route) -> Outcome:
-    setting, findings = route.reading.setting, []
+def execute(route: Route, interval: float | None = None) -> Outcome:
+    setting, findings = route.reading.setting, list(route.found)
     made = evaluate(route.step, setting, route.made, findings)
     masked = setting.site({}, setting.target).known
     values = masked(made[route.step])
     _copy_where_unmixed(route, values)
     columns = {suffix: masked(column) for last in findings[-1:] for suffix, column in last.columns.items()}
+    columns |= setting.uncertainty(route.reading.goal.quantity, values, interval)
+    if route.step.exact and "low" in columns:
+        columns["low"] = columns["high"] = values
     if setting.ground.skip_missing:
         columns["known"] = setting.ground.known_share
     columns = {suffix: setting.on_rows(column) for suffix, column in columns.items()}

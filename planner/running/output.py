@@ -33,14 +33,18 @@ _FIGURES = {
 }
 
 
-def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:
-    """The record of the run goes into the file or, where its format has no room, the types go beside it."""
-    path, situation = Path(path), plan.situation
+def refuse_input(plan: Plan, path: Path) -> None:
+    situation = plan.situation
     for layer in [*situation.layers, *filter(None, [situation.given])]:
         if layer.file and path.exists() and path.samefile(layer.file.path):
             raise Refusal(
                 "overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."]
             )
+
+
+def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:
+    """The record of the run goes into the file or, where its format has no room, the types go beside it."""
+    refuse_input(plan, path := Path(path))
     record = result.attrs["tensity"]
     if not write_result(result, path, overwrite=overwrite, metadata=json.dumps(record)):
         carry_beside(path, record)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, published_rate
+from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, published_rate, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.saved_labels import embedded
 from ...catalog.targets.cells import Tiling
@@ -42,10 +42,14 @@ def check_names(routes: list[Route], situation: Situation, suffixes: Sequence[It
 
 
 def run(routes: list[Route], situation: Situation) -> gpd.GeoDataFrame:
-    return assemble([execute(route) for route in routes], situation)
+    return assemble([execute(route, situation.options.interval) for route in routes], situation)
 
 
 def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
+    asked = {situation.name_of(outcome.route.reading.want) for outcome in done}
+    for outcome in done:
+        if f"{situation.name_of(outcome.route.reading.want)}_moe" in asked:
+            outcome.columns.pop("moe", None)
     check_names([outcome.route for outcome in done], situation, [outcome.columns for outcome in done])
     outcomes = {situation.name_of(outcome.route.reading.want): outcome for outcome in done}
     columns = {name: outcome.values for name, outcome in outcomes.items()}
@@ -71,14 +75,15 @@ def _with_columns(frame: gpd.GeoDataFrame, columns: dict[str, np.ndarray]) -> gp
     for name in (replaced := [name for name in columns if name in frame.columns]):
         frame[name] = added[name].array
     joined = pd.concat([frame, added.drop(columns=replaced)], axis=1)
-    assert isinstance(joined, gpd.GeoDataFrame)
-    return joined
+    return cast(gpd.GeoDataFrame, joined)  # or a plain table, if the targets came from a crosswalk
 
 
 def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any) -> dict[str, Any]:
     """Plain data only, so that it survives being written to a file."""
     names = {outcome.route.reading.goal.quantity: name for name, outcome in outcomes.items()}
     labels = [label_of(name, outcome.route, names) for name, outcome in outcomes.items()]
+    margins = [name for name, outcome in outcomes.items() if "moe" in outcome.columns]
+    labels += [Label(f"{name}_moe", Kind.OTHER, margin_of=quoted(name)) for name in margins]
     record = embedded([*labels, Label(COVERAGE, Kind.INTENSIVE, "area", 1, per_settled=True)], result)
     if isinstance(earlier, dict) and isinstance(earlier.get("labels"), dict):
         record["labels"] = earlier["labels"] | record["labels"]

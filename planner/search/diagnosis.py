@@ -18,7 +18,7 @@ from ...operations.setting import Setting
 def never_meet(ground: Ground) -> Refusal:
     layers = [*(transfer.layer for transfer in ground.transfers.values()), ground.target]
     places = [
-        f"{layer.name} spans {', '.join(f'{edge:.6g}' for edge in layer.geometry.total_bounds)} in {layer.crs.name}"
+        f"{layer.name} spans {', '.join(f'{edge:.6g}' for edge in layer.total_bounds)} in {layer.crs.name}"
         for layer in layers
         if layer.crs and len(layer)
     ]
@@ -35,10 +35,20 @@ def no_path(goal: Type, setting: Setting) -> Refusal:
             return _no_base(column, base, transfer, catalog)
         if column.kind in CLASSES and mixed:
             cause = f"{name} is {column.kind}, so it is never summed or averaged, and {_mixing(transfer)}."
-            return Refusal("classes-mixed", cause, [_if_mislabelled(name)])
+            return Refusal(
+                "classes-mixed",
+                cause,
+                [
+                    f"Ask for majority({name}) or shares({name}), by area, or by an amount: shares({name}, of=pop)",
+                    _if_mislabelled(name),
+                ],
+            )
         if column.kind is Kind.ORDER_STATISTIC and transfer.relation is not Relation.SAME:
             cause = f"{name} is a median or other order statistic, which says nothing of other regions than its own."
-            fixes = ["Ask for the counts in its bins, or for a total and its base.", _if_mislabelled(name)]
+            fixes = [
+                "Rebuild it from the counts in its bins: median(low, middle, high, edges=[0, 20, 50])",
+                _if_mislabelled(name),
+            ]
             return Refusal("median-moved", cause, fixes)
         if column.kind in (Kind.IDENTIFIER, Kind.COORDINATE, Kind.OTHER) and transfer.relation is not Relation.SAME:
             cause = f"{name} is of the kind `{column.kind}`, which does not move between regions."

@@ -16,6 +16,7 @@ from ..question.meaning import Meaning
 from ..question.references import References
 from ..question.situation import Situation
 from ..question.syntax import Want
+from .crosswalks import by_crosswalk
 from .diagnosis import never_meet
 
 Maker = Callable[[Quantity, References, Situation], list[Setting]]
@@ -34,10 +35,15 @@ def between_regions(goal: Quantity, references: References, situation: Situation
     operands = Operands(goal, situation.catalog, situation.atlas, situation.target, situation.ground)
     if operands.ground.is_empty:
         raise never_meet(operands.ground)
-    return [Setting(operands, lambda _: AREA, references.others)]
+    by_area = Setting(operands, lambda _: AREA, references.others)
+    if (methods := situation.methods) is None or not by_area.splits:
+        return [by_area]
+    from ...operations.methods.weighted import with_methods
+
+    return with_methods(by_area, methods)
 
 
-MAKERS: list[Maker] = [between_regions]
+MAKERS: list[Maker] = [by_crosswalk, between_regions]
 """The first that gives any setting answers."""
 
 

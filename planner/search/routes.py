@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,7 @@ import numpy as np
 
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...operations import REGISTRY, Operation
+from ...operations.findings import Findings
 from ...operations.ground import Ground
 from ...operations.setting import Done
 from ..question.situation import Situation
@@ -34,6 +35,8 @@ class Route:
     search: Search | None = None
     made: Mapping[Step, np.ndarray] = field(default_factory=dict)
     """Values of steps that have been run already."""
+    found: Sequence[Findings] = ()
+    """The findings of those steps, in their order."""
 
     @cached_property
     def does(self) -> Done:
@@ -45,7 +48,7 @@ class Route:
         return self.reading.setting.evidence(self.does)
 
     def computes_as(self, other: Route) -> bool:
-        return self.reading is other.reading and self.step.form == other.step.form
+        return self.reading.goal == other.reading.goal and self.step.form == other.step.form
 
     @cached_property
     def equivalents(self) -> list[Route]:
@@ -82,11 +85,11 @@ class Rank(NamedTuple):
     ground_lacking: float
     """The share of the targets that a rival has values for and this route has not."""
     inexact: bool
+    coarseness: float
+    """How much of its sources lies outside a typical target."""
     error: float
     """As measured on the user's data, where it was. It is relative, and only compares the routes of one question."""
     doubt: int
-    coarseness: float
-    """How much of its sources lies outside a typical target."""
     chain_cost: int
     cost: int
 
@@ -101,13 +104,17 @@ def ranks(rivals: list[Route]) -> list[Rank]:
         tables = [transfer.table for transfer in ground.transfers.values()]
         outside = [1 - table.share @ table.cover / max(table.cover.sum(), 1e-12) for table in tables]
         lacking, coarseness = lacking * (lacking > _LESS_GROUND), round(max(outside, default=0), 6)
-        return Rank(lacking, not step.exact, error, step.doubt, coarseness, step.chain_cost, step.cost)
+        return Rank(lacking, not step.exact, coarseness, error, step.doubt, step.chain_cost, step.cost)
 
     return [rank(route, ground) for route, ground in zip(rivals, grounds, strict=True)]
 
 
 def _ranked(rivals: list[Route]) -> list[Route]:
-    return [route for _, route in sorted(zip(ranks(rivals), rivals, strict=True), key=lambda pair: pair[0])]
+    """Two methods give the same class where neither's weights are used, and it is listed once."""
+    distinct: dict[object, Route] = {}
+    for _, route in sorted(zip(ranks(rivals), rivals, strict=True), key=lambda pair: pair[0]):
+        distinct.setdefault((route.reading.goal, route.step.form), route)
+    return list(distinct.values())
 
 
 def _operation_names(typed: tuple[str, ...]) -> set[str]:

@@ -21,22 +21,22 @@ from .format import SavedStep, Workflow, read_workflow, support_text
 _REPLAN = "If the data has changed, plan again: tensity plan WANT --from FILE --on TARGET -o workflow.json --overwrite"
 
 
-def load(path: str | os.PathLike[str]) -> Plan:
+def load(path: str | os.PathLike[str], *, scheduler: object = None) -> Plan:
     """The plan that a workflow file holds, or a `Refusal` that names the step which no longer fits."""
-    return replay(read_workflow(Path(path)), Path(path).parent)
+    return replay(read_workflow(Path(path)), Path(path).parent, scheduler)
 
 
-def replay(workflow: Workflow, folder: Path) -> Plan:
+def replay(workflow: Workflow, folder: Path, scheduler: object = None) -> Plan:
     """As `load`, for a workflow whose paths are taken from `folder`."""
-    return plan_of(workflow, situation_of(workflow, folder))
+    return plan_of(workflow, situation_of(workflow, folder, scheduler))
 
 
 def plan_of(workflow: Workflow, situation: Situation) -> Plan:
     steps = {answer.want.strip(): answer.steps for answer in workflow.answers}
-    return Plan(situation, [_route(want, steps[want.text], situation) for want in situation.wants])
+    return Plan(situation, [replayed(want, steps[want.text], situation) for want in situation.wants])
 
 
-def situation_of(workflow: Workflow, folder: Path) -> Situation:
+def situation_of(workflow: Workflow, folder: Path, scheduler: object = None) -> Situation:
     def place(address: str) -> str:
         return address if address in workflow.sources else str(folder.absolute() / address)
 
@@ -46,17 +46,19 @@ def situation_of(workflow: Workflow, folder: Path) -> Situation:
     elif on is not None and not is_derived(on):
         on = place(on)
     sources = {name: folder / address for name, address in workflow.sources.items()}
-    return situation_on(workflow, sources, on)
+    return situation_on(workflow, sources, on, scheduler)
 
 
-def situation_on(workflow: Workflow, sources: Sources, on: Target) -> Situation:
+def situation_on(workflow: Workflow, sources: Sources, on: Target, scheduler: object = None) -> Situation:
     """The workflow's question, asked of these layers."""
-    situation = Situation([answer.want for answer in workflow.answers], sources, on, workflow.options, workflow.labels)
+    situation = Situation(
+        [answer.want for answer in workflow.answers], sources, on, workflow.options, workflow.labels, scheduler
+    )
     situation.pinned = workflow.pinned
     return situation
 
 
-def _route(want: Want, saved: list[SavedStep], situation: Situation) -> Route:
+def replayed(want: Want, saved: list[SavedStep], situation: Situation) -> Route:
     known = {operation.name for operation in REGISTRY}
     for number, step in enumerate(saved, 1):
         if step.operation not in known:

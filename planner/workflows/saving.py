@@ -57,6 +57,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
         on = f"buffer:{place}:{parts[1]}" if (parts := buffer_parts(situation.on)) else place
         if given not in situation.layers:
             crs = tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in crs)
+    via = situation.crosswalk and situation.crosswalk.rows.name
     same = {name: text for name, text in situation.options.declare.items() if text.lower().startswith("same")}
     return Workflow(
         format="tensity-workflow",
@@ -64,7 +65,15 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
         sources=sources,
         on=on,
         options=situation.options.model_copy(
-            update={"declare": same, "crs": crs, "use": (), "avoid": (), "model": None}
+            update={
+                "declare": same,
+                "crs": crs,
+                "use": (),
+                "avoid": (),
+                "model": None,
+                "weights": situation.weights,
+                "via": via,
+            }
         ),
         labels=_labels(plan),
         pinned={key: value for route in plan.routes for key, value in route.reading.setting.pinned(route.does).items()},
@@ -82,4 +91,4 @@ def _labels(plan: Plan) -> dict[str, str]:
         rivals = [other for others in route.reading.setting.others.values() for other in others]
         labels |= {other: label for other in rivals if (label := catalog.label(other)).settled}
     labels |= {column: label for route in plan.routes for column, label in route.reading.labels.items()}
-    return {str(column): as_declaration(label) for column, label in labels.items()}
+    return {str(column): as_declaration(label) for column, label in labels.items() if column.name}

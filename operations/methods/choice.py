@@ -1,0 +1,150 @@
+"""The spread of each amount: named by the user, pinned by a workflow, or chosen by back-test."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...catalog.catalog import Catalog
+from ...catalog.geometry.atlas import remembered
+from ...catalog.layers import Layer
+from ...catalog.quantities import AREA, Column, Count, Implied, Weights
+from ...catalog.refusal import Refusal, listed
+from ..spreading import Choice, Chooser, Evidence, Parameters, Spread
+from ..spreading.backtest import FEWEST
+from .stock import Stock, ancillaries, ancillary
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen:
+    """`size` is None where the amount is spread by area. `column` is its name in the layer's stock."""
+
+    size: Weights | None
+    column: str
+    choice: Choice
+    chooser: Chooser
+
+    @property
+    def spread(self) -> Spread:
+        try:
+            return self.chooser.spread(self.column, self.choice.parameters)
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            if self.choice.evidence:
+                raise
+            cause = f"The saved parameters for spreading {self.column} do not fit the data ({error!r})."
+            raise Refusal("bad-workflow", cause, ["Plan the workflow anew."]) from error
+
+    @property
+    def error(self) -> float:
+        """The back-test's error as a share of that of area weights. What was chosen is taken to be a little better."""
+        error = 0.999
+        for evidence in (self.choice.evidence, self.choice.share_evidence):
+            if chosen := [each.error for each in evidence if each.chosen]:
+                error *= min(sum(chosen) / len(chosen) / max(evidence[0].error, 1e-12), 1)
+        return error
+
+    def evidence(self) -> list[str]:
+        lead = self.choice.parameters.get("lead", self.column)
+        tests = {
+            f"Back-test of {lead}": self.choice.evidence,
+            f"Back-test of {self.column} in it": self.choice.share_evidence,
+        }
+        return [f"{title}, error: {_scores(evidence)}" for title, evidence in tests.items() if evidence]
+
+
+def _scores(evidence: tuple[Evidence, ...]) -> str:
+    shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:4]
+    return "; ".join(f"{each.candidate} {each.error:.1%}" + " (chosen)" * each.chosen for each in shown)
+
+
+class Methods:
+    """`weights` is the layer, or the column, that the user named. With `pinned`, nothing is chosen anew."""
+
+    def __init__(
+        self, catalog: Catalog, method: str, weights: Layer | Column | None, pinned: Mapping[str, Any] | None
+    ) -> None:
+        self.catalog, self.method, self._weights, self._pinned = catalog, method, weights, pinned
+
+    @remembered
+    def of(self, amount: Column | Implied) -> Chosen | None:
+        """None for an amount that has no spread of its own: it follows its base, or area."""
+        column = amount.rate if isinstance(amount, Implied) else amount
+        if isinstance(amount, Count) or (self._pinned is not None and key_of(amount) not in self._pinned):
+            return None
+        if self.method == "auto" and not self.catalog.layer(column).is_at_hand:
+            return None
+        stock, chooser = self._tools(self.catalog.layer(column))
+        if self._pinned is None and self.method == "auto" and not chooser.has_choice:
+            return None
+        name = stock.behind(column) if isinstance(amount, Implied) else str(column)
+        if name is None or name not in stock.amounts:
+            return None
+        choice = chooser.choose(name, self.method) if self._pinned is None else _saved(self._pinned[key_of(amount)])
+        if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
+            return None
+        return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser)
+
+    @remembered
+    def _tools(self, layer: Layer) -> tuple[Stock, Chooser]:
+        catalog, stock, named = self.catalog, Stock(self.catalog, layer), self._weights
+        if named is None:
+            wanted = self.method in ("dasymetric", "fitted", "blend") or (
+                self.method == "auto" and len(layer) >= FEWEST
+            )
+            found = ancillaries(catalog, layer) if wanted else []
+        else:
+            under, only = (catalog.layer(named), named) if isinstance(named, Column) else (named, None)
+            found = [] if under is layer else [ancillary(catalog, under, only)]
+        return stock, Chooser(catalog.atlas, layer, stock.amounts, found)
+
+    def _size(self, name: str, parameters: Parameters, layer: Layer) -> Weights | None:
+        tied = name in parameters.get("tied", ())
+        if parameters["method"] == "area" and "tied" not in parameters:
+            return None
+        method = "smooth" if parameters["method"] == "area" else _method(parameters)
+        how = _in_words(parameters) + (", with a share that varies within it" if tied else "")
+        return Weights(method, layer.name, name if tied else _lead(parameters), how)
+
+
+def key_of(amount: Column | Implied) -> str:
+    return f"spread of {amount}"
+
+
+def _saved(parameters: Any) -> Choice:
+    if not isinstance(parameters, dict) or not isinstance(parameters.get("method"), str):
+        raise Refusal("bad-workflow", "The workflow's pinned parameters name no method.", ["Plan the workflow anew."])
+    return Choice(parameters)
+
+
+def _ties(parameters: Parameters, part: str, base: str) -> bool:
+    """A share has a spread of its own only if it is reconciled with its base's. Otherwise it could pass 100%."""
+    return part in parameters.get("tied", ()) and base in (parameters["lead"], *parameters["tied"])
+
+
+def _method(parameters: Parameters) -> str:
+    followed = {(weight["layer"], weight.get("column")) for weight in parameters.get("weights", ())}
+    return "fitted" if len(followed) > 1 or parameters.get("per_km2") else parameters["method"]
+
+
+def _lead(parameters: Parameters) -> str:
+    """What tells this spread from the layer's others."""
+    unused = {"tied", "leans", *(["lead"] if parameters["method"] == "dasymetric" else [])}
+    own = {name: value for name, value in parameters.items() if name not in unused}
+    if "weights" not in own and "of" not in own:
+        return str(own.get("lead"))
+    return hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()[:6]
+
+
+def _in_words(parameters: Parameters) -> str:
+    match parameters:
+        case {"method": "area"}:
+            return "evenly"
+        case {"method": "blend", "of": parts}:
+            return " and ".join(f"half {_in_words(part)}" for part in parts)
+        case {"weights": weights}:
+            names = (".".join(filter(None, [weight["layer"], weight.get("column")])) for weight in weights)
+            return f"like {listed(dict.fromkeys(names))}"
+    return "smoothly"

@@ -1,0 +1,137 @@
+"""The setting in which amounts move by the spreads that were chosen for them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...catalog.geometry.atlas import remembered
+from ...catalog.layers import Layer
+from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, Weights
+from ...catalog.types import Support
+from ..ground import Transfer
+from ..operands import Operands
+from ..setting import Done, Setting
+from ..spreading import Kriging, Spread
+from .choice import Chosen, Methods, key_of
+
+
+def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
+    """The settings to search, best first. Area remains as an alternative to a method that the data chose."""
+    operands = by_area.operands
+    amounts: list[Column | Implied] = [column for column in operands.columns if column.kind == "extensive"]
+    amounts += [Implied(rate, base) for rate, base in operands.bases.items() if base == AREA or base in amounts]
+    chosen = {}
+    for amount in amounts:
+        column = amount.rate if isinstance(amount, Implied) else amount
+        is_foreign = operands.foreign_base(column) if isinstance(amount, Implied) else column not in by_area.carried
+        if not is_foreign and by_area.fine_support(operands.transfer(column)) and (found := methods.of(amount)):
+            chosen[amount] = found
+    if not chosen:
+        return [by_area]
+    weighted = Weighted(operands, chosen, by_area.others)
+    is_open = methods.method == "auto" and any(each.size for each in chosen.values())
+    return [weighted, by_area] if is_open else [weighted]
+
+
+class Weighted(Setting):
+    def __init__(self, operands: Operands, chosen: dict[Column | Implied, Chosen], others: Mapping) -> None:
+        self.chosen = chosen
+        self._by_size = {each.size: amount for amount, each in chosen.items() if each.size}
+        super().__init__(operands, self._size_of, others)
+
+    def _size_of(self, amount: Column | Implied) -> Quantity:
+        if amount not in self.chosen and isinstance(amount, Implied) and isinstance(amount.base, Column):
+            amount = amount.base
+        return (self.chosen[amount].size if amount in self.chosen else None) or AREA
+
+    def served_by(self, size: Quantity, support: Support) -> Transfer | None:
+        if not isinstance(size, Weights):
+            return super().served_by(size, support)
+        is_own = size in self._by_size and (support == self.target or support.name == size.within)
+        return self.ground.transfers[size.within] if is_own else None
+
+    def spread_of(self, size: Quantity, layer: Layer) -> Spread:
+        return self.chosen[self._by_size[size]].spread if isinstance(size, Weights) else super().spread_of(size, layer)
+
+    @remembered
+    def shares(self, size: Quantity, transfer: Transfer) -> np.ndarray:
+        pieces, by_area = transfer.pieces, super().shares(AREA, transfer)
+        if not isinstance(size, Weights):
+            return by_area
+        if kriging := self._gaussian(self._by_size[size]):
+            shares = _signed_shares(kriging, transfer)
+        else:
+            shares = self.spread_of(size, transfer.layer).shares(transfer.atlas, transfer.target, pieces)
+        whole = transfer.whole(np.ones(len(transfer.layer)), shares)[pieces.source]
+        return np.divide(shares, whole, out=by_area.copy(), where=whole != 0)
+
+    @remembered
+    def _gaussian(self, amount: Column | Implied) -> Kriging | None:
+        """A mean over area, such as a temperature, may be negative and has no counting noise."""
+        size = self.chosen[amount].size
+        if not (isinstance(amount, Implied) and amount.base == AREA and size and size.method == "kriging"):
+            return None
+        return Kriging(self.operands.transfer(amount.rate).layer, self.operands.values(amount.rate), "gaussian")
+
+    def standard_error(self, quantity: Quantity) -> np.ndarray | None:
+        """That of kriging, for one amount or for its ratio to area or to a base beside it."""
+        amount, base = (quantity.amount, quantity.per) if isinstance(quantity, Ratio) else (quantity, AREA)
+        if not isinstance(amount, Column | Implied) or (base != AREA and base not in self.chosen):
+            return None
+        if not isinstance(size := self.spread(amount), Weights) or size.method != "kriging":
+            return None
+        transfer, values = self.carrying(amount)
+        if base == AREA:
+            kriging = (amount in self.chosen and self._gaussian(amount)) or Kriging(transfer.layer, values, "poisson")
+        else:
+            assert isinstance(base, Column)
+            if self.operands.transfer(base) is not transfer:
+                return None
+            exposure, unit = self.operands.values(base), self.chosen[amount] if amount in self.chosen else None
+            counts = unit.chooser.amounts[unit.column] if unit else values
+            form = "poisson" if (counts > exposure).any() else "binomial"
+            kriging = Kriging(transfer.layer, counts, form, exposure, self.spread_of(self.spread(base), transfer.layer))
+            return (
+                kriging.on(transfer.atlas, transfer.target, transfer.table)[1] * np.nansum(values) / np.nansum(counts)
+            )
+        error = kriging.on(transfer.atlas, transfer.target, transfer.table)[1]
+        return error if isinstance(quantity, Ratio) else error * transfer.area_on_target()
+
+    def _used(self, plan: Done) -> dict[Column | Implied, Chosen]:
+        sizes = {made.quantity for _, made in plan}
+        return {amount: each for amount, each in self.chosen.items() if each.size in sizes}
+
+    def error(self, plan: Done) -> float:
+        used = self._used(plan)
+        gain = sum(1 - each.error for each in used.values()) / len(self.chosen)
+        return super().error(plan) * (1 - gain)
+
+    def evidence(self, plan: Done) -> list[str]:
+        used = self._used(plan)
+        shown = [each for amount, each in self.chosen.items() if amount in used or not each.size]
+        return list(dict.fromkeys(line for each in shown for line in each.evidence()))
+
+    def pinned(self, plan: Done) -> dict[str, Any]:
+        return {key_of(amount): each.choice.parameters for amount, each in self._used(plan).items()}
+
+    def notes(self) -> list[str]:
+        notes = super().notes()
+        for size, amount in self._by_size.items():
+            transfer = self.ground.transfers[size.within]
+            cut = transfer.pieces.source[transfer.pieces.share < 1]
+            if len(rows := np.intersect1d(self.chosen[amount].spread.fell_back, cut)):
+                names = transfer.layer.name_rows(rows)
+                notes.append(f"With no weight under them, these regions of {size.within} are spread by area: {names}.")
+        return notes
+
+
+def _signed_shares(kriging: Kriging, transfer: Transfer) -> np.ndarray:
+    pieces, cells = transfer.pieces, kriging.cells
+    cell, piece, inside = cells.falls(transfer.atlas, transfer.target, pieces)
+    area = cells.size[cell] * inside
+    mass, summed = (np.bincount(piece, weights, len(pieces)) for weights in (area, area * kriging.on_cells[cell]))
+    own = mass * kriging.rate[pieces.source]
+    return pieces.share * np.divide(summed, own, out=np.ones(len(pieces)), where=(own != 0) & (pieces.share < 1))
