@@ -1,25 +1,22 @@
-"""A plan as text for a terminal."""
+"""Plans and their explanations as text for a terminal."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from ...catalog.types import Relation
 from ...operations.assumptions import sentences
-from ...operations.ground import Transfer
+from ..running.output import number
 from ..search.routes import Route
 from ..search.steps import arrows
 
 if TYPE_CHECKING:
     from ..plans import Plan
 
+Record = dict[str, Any]
 _SHOWN = 3
-_RELATIONS = {
-    Relation.SAME: "has the same regions as",
-    Relation.FINER: "nests in",
-    Relation.COARSER: "is coarser than",
-    Relation.CROSSING: "crosses",
-}
+_SOURCES = 25
 
 
 def summary(plan: Plan) -> str:
@@ -33,33 +30,145 @@ def summary(plan: Plan) -> str:
     return "\n\n".join(blocks)
 
 
+def _route_lines(place: int, route: Route) -> list[str]:
+    others = [arrows(other.step.chain) for other in route.equivalents]
+    rows = _origins(route.reading.setting.origins())
+    rows += [("assumes", sentence) for sentence in sentences(route.step.assumed)]
+    rows += [("evidence", line) for line in route.evidence]
+    rows += [("same as", chain) for chain in others[:_SHOWN]]
+    rows += [("same as", f"and {len(others) - _SHOWN} more")] if others[_SHOWN:] else []
+    return [f"  {place}. {arrows(route.step.chain)}  ({_exactness(route.step.exact)})", *headed(rows, 5)]
+
+
 def explain(plan: Plan) -> str:
-    """The summary, and then every step with its formula and type."""
-    blocks = [summary(plan)]
-    for name, route in zip(plan.names, plan.routes, strict=True):
-        numbers = {step: number for number, step in enumerate(route.step.walk(), 1)}
-        lines = [f"Steps of {name}"]
-        for step, number in numbers.items():
-            inputs = f"({', '.join(str(numbers[each]) for each in step.inputs)})" if step.inputs else ""
-            lines.append(f"  {number}. {step.operation.name}{inputs} = {step.operation.formula}: {step.type}")
-        blocks.append("\n".join(lines))
+    """Every step with its formula, type and assumption, why the plan ranks first, and a proof of an equivalence."""
+    from .reasons import explanation
+
+    return explanation_text(explanation(plan))
+
+
+def explanation_text(record: Record) -> str:
+    blocks = []
+    for answer in record["answers"]:
+        head = f"{answer['name']} on {record['target']}: {arrows(answer['chain'])}  ({_exactness(answer['exact'])})"
+        rows = _origins(answer["sources"]) + [("evidence", line) for line in answer["evidence"]]
+        blocks += ["\n".join([head, *headed(rows)]), _steps_text(answer["steps"])]
+        ranking = answer["ranking"]
+        rows = [("next", ranking["next"])] if ranking["next"] else []
+        blocks.append("\n".join(["Rank", *headed([*rows, ("why", ranking["reason"])])]))
+        blocks += map(comparison_text, answer["comparisons"])
+        blocks += [trace_text(answer["name"], answer["trace"])] if answer["trace"] else []
     return "\n\n".join(blocks)
 
 
-def relation_text(transfer: Transfer) -> str:
-    if transfer.layer is transfer.target:
-        return f"{transfer.layer.name} itself"
-    by = f", by the key {transfer.pieces.key}" if transfer.pieces.key else ""
-    return f"{transfer.layer.name}, which {_RELATIONS[transfer.relation]} {transfer.target.name}{by}"
+def _steps_text(steps: list[Record]) -> str:
+    rows = [
+        (
+            f"{step['step']:>2}. {step['operation']}"
+            + f"({', '.join(map(str, step['inputs']))})" * bool(step["inputs"]),
+            step["formula"],
+            step["type"],
+        )
+        for step in steps
+    ]
+    lines = ["Steps"]
+    for step, line in zip(steps, table(rows), strict=True):
+        lines += [line, *(f"      assumes {sentence}" for sentence in step["assumes"])]
+    return "\n".join(lines)
 
 
-def _route_lines(place: int, route: Route) -> list[str]:
-    others = [arrows(other.step.chain) for other in route.equivalents]
-    rows = [("from", relation_text(transfer)) for transfer in route.reading.setting.ground.transfers.values()]
-    rows += [("assumes", sentence) for sentence in sentences(route.step.assumed)]
-    rows += [("same as", chain) for chain in others[:_SHOWN]]
-    rows += [("same as", f"and {len(others) - _SHOWN} more")] if others[_SHOWN:] else []
-    lines = [f"  {place}. {arrows(route.step.chain)}  ({'exact' if route.step.exact else 'estimate'})"]
-    for at, (head, text) in enumerate(rows):
-        lines.append(f"     {'' if at and rows[at - 1][0] == head else head:<8} {text}")
-    return lines
+def comparison_text(record: Record) -> str:
+    first, second = record["chains"]
+    if proof := record["proof"]:
+        lines = ["Equivalent, by a proof that the checker has replayed", f"    {first}"]
+        for line in proof["lines"]:
+            lines.append(f"  = the same, since {line['aside']}" if line["aside"] else f"  = {line['chain']}")
+            lines.append(f"        law {line['law']}, {line['name']}: {line['statement']}")
+        lines += [] if proof["lines"] else ["  = the very same steps"]
+        lines += headed(("provided", text) for text in dict.fromkeys(line["condition"] for line in proof["lines"]))
+    else:
+        head = "Different" if record["differences"] else "Of one normal form, but the named laws give no proof"
+        lines = [
+            head,
+            *headed([("first", first), ("second", second), *(("because", d) for d in record["differences"])]),
+        ]
+    if found := record["verified"]:
+        lines += headed(("verified", text) for text in _verified(found, proved=bool(proof)))
+    return "\n".join(lines)
+
+
+def _verified(found: Record, *, proved: bool) -> Iterable[str]:
+    verdict = "agree" if found["agree"] else "disagree"
+    text = f"they {verdict} on the {found['targets']:,} targets: the largest difference is "
+    text += f"{found['largest_difference']:.3g}" if found["agree"] else _shown(found["largest_difference"])
+    yield text if found["agree"] or not found["at"] else f"{text},"
+    if found["at"] and not found["agree"]:
+        yield f"in {found['at']}: {' against '.join(map(_shown, found['values']))}"
+    if found["missing_in_one"]:
+        yield f"{found['missing_in_one']:,} are missing in one and not in the other"
+    if proved and not found["agree"]:
+        yield "so your data breaks one of the side conditions"
+
+
+def trace_text(name: str, trace: Record) -> str:
+    lines = [
+        f"{name} in {trace['region']} is {_shown(trace['value'])}; the sources cover {trace['coverage']:.1%} of it"
+    ]
+    for layer, sources in trace["layers"].items():
+        if not sources:
+            lines.append(f"  No region of {layer} lies under it.")
+            continue
+        values = [(part, column) for part in ("has", "gives") for column in sources[0][part]]
+        rows = [[layer, "of source", "of target", *(f"{part} {column}" for part, column in values)]]
+        for each in sources[:_SOURCES]:
+            shares = [f"{each[share]:.1%}" for share in ("share_of_source", "share_of_target")]
+            rows.append([each["source"], *shares, *(_shown(each[part][column]) for part, column in values)])
+        lines += table(rows)
+        lines += [f"  … and {len(sources) - _SOURCES:,} smaller ones, which --json lists"] if sources[_SOURCES:] else []
+    return "\n".join(lines)
+
+
+def paths_text(record: Record) -> str:
+    lines = [f"From {record['from']} to {record['to']}, for one size s. The paths of a group are one computation."]
+    for place, group in enumerate(record["groups"], 1):
+        first, *others = group["paths"]
+        rows = [
+            ("same as", f"{arrows(path['chain'])}  (law{'s' * bool(path['laws'][1:])} {', '.join(path['laws'])})")
+            for path in others
+        ]
+        rows += [("assumes", sentence) for sentence in group["assumptions"]]
+        rows += [("as", group["note"])] if group["note"] else []
+        lines += [f"  {place}. {arrows(first['chain'])}", *headed(rows, 5)]
+    return "\n".join(lines) if record["groups"] else f"No path leads from {record['from']} to {record['to']}."
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, 110, break_long_words=False, break_on_hyphens=False)
+
+
+def headed(rows: Iterable[tuple[str, str]], indent: int = 2) -> list[str]:
+    """Lines under short heads, each head written once."""
+    rows = list(rows)
+    heads = [head if not at or rows[at - 1][0] != head else "" for at, (head, _) in enumerate(rows)]
+    return [f"{'':{indent}}{head:<8} {text}" for head, (_, text) in zip(heads, rows, strict=True)]
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _origins(origins: dict[str, str]) -> list[tuple[str, str]]:
+    return [("from", origin(layer, how)) for layer, how in origins.items()]
+
+
+def origin(layer: str, how: str) -> str:
+    return f"{layer} itself" if how == "itself" else f"{layer}, {how}"
+
+
+def _exactness(exact: bool) -> str:
+    return "exact" if exact else "estimate"
+
+
+def _shown(value: object) -> str:
+    return "missing" if value is None else number(value) if isinstance(value, int | float) else str(value)

@@ -1,0 +1,72 @@
+"""The grammar of a typed-in chain: `rate -> extensify(pop) -> mereoSum -> intensify(pop)`.
+
+chain = [column arrow] link {arrow link}
+link  = operation ["(" size or operand ")"] ["on" name]  |  system "." tool ["(" setting ")"]
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ...catalog.refusal import Refusal, suggestion
+from ...operations import REGISTRY, Operation
+from ..question.syntax import MOST_CHARACTERS
+from ..systems.tools import tool_chain
+
+MOST_LINKS = 50
+EXAMPLE = "Write, for example: 'rate -> extensify(pop) -> mereoSum -> intensify(pop)'"
+
+_BETWEEN_ARROWS = re.compile(r"((?:`[^`]*`|(?!->|=>)[^`→∘])*)(->|=>|→|∘|\Z)")
+_LINK = re.compile(r"([\w.:]+)\s*(?:\((.*)\))?(?:\s+on\s+(\w+))?", re.DOTALL)
+
+
+class Typed(NamedTuple):
+    """One link as it was typed, before its names are looked up."""
+
+    operation: str
+    argument: str | None = None
+    on: str | None = None
+
+
+class TypedChain(NamedTuple):
+    start: str | None
+    links: list[Typed]
+
+
+def declared(name: str) -> list[Operation]:
+    """The declarations that go by a name, in any letter case."""
+    return [operation for operation in REGISTRY if operation.name.lower() == name.lower()]
+
+
+def parse_chain(text: str) -> TypedChain:
+    if len(text) > MOST_CHARACTERS:
+        raise Refusal("too-large", f"A chain may have {MOST_CHARACTERS:,} characters, not {len(text):,}.")
+    if text.count("`") % 2:
+        raise Refusal("bad-chain", "The chain has an unclosed backtick.", [EXAMPLE])
+    words = [word.strip() for word, arrow in _BETWEEN_ARROWS.findall(text) if word or arrow]
+    if not words or not all(words):
+        raise Refusal("bad-chain", f"In the chain {text[:80]!r}, a column or an operation is missing.", [EXAMPLE])
+    first = _LINK.fullmatch(words[0])
+    is_link = first and (_listed(first[1]) or first[2] is not None)
+    start = None if is_link else words.pop(0)
+    links = [link for word in words for link in _links(word)]
+    if len(links) > MOST_LINKS:
+        raise Refusal("too-large", f"A chain may have {MOST_LINKS} steps, not {len(links):,}.")
+    return TypedChain(start, links)
+
+
+def _listed(name: str) -> str | None:
+    return next((operation.name for operation in declared(name) if operation.listed and operation.takes), None)
+
+
+def _links(word: str) -> list[Typed]:
+    if not (found := _LINK.fullmatch(word)):
+        raise Refusal("bad-chain", f"{word[:80]!r} is not of the form OPERATION or OPERATION(SIZE).", [EXAMPLE])
+    name, argument = found[1], (found[2] or "").strip() or None
+    if known := _listed(name):
+        return [Typed(known, argument, found[3])]
+    if "." in name:
+        return parse_chain(tool_chain(name, argument)).links
+    names = [operation.name for operation in REGISTRY if _listed(operation.name)]
+    raise Refusal("unknown-operation", f"There is no operation {name}.", [suggestion(name, names)])

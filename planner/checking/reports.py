@@ -1,0 +1,45 @@
+"""The report of a check, as plain data and as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from .rules import Fault
+
+Record = dict[str, Any]
+
+
+def answer_record(
+    name: str, steps: Iterable[tuple[str, str]], faults: Iterable[tuple[int | None, Fault]], repaired: str | None
+) -> Record:
+    """`steps` are each step as written and its type. `repaired` is shown only if something is wrong."""
+    found = [
+        {"step": number, "severity": fault.severity, "code": fault.code, "cause": fault.cause, "fix": fault.fix}
+        for number, fault in faults
+    ]
+    rows = [{"step": number, "operation": text, "type": type} for number, (text, type) in enumerate(steps, 1)]
+    return {"name": name, "steps": rows, "faults": found, "repaired": repaired if found else None}
+
+
+def report(answers: list[Record], notes: Iterable[str] = ()) -> Record:
+    ok = not any(fault["severity"] == "error" for answer in answers for fault in answer["faults"])
+    return {"ok": ok, "answers": answers, "notes": list(notes)}
+
+
+def report_text(checked: Record) -> str:
+    faults = [fault["severity"] for answer in checked["answers"] for fault in answer["faults"]]
+    counts = [f"{n} {word}{'s' * (n > 1)}" for word in ("error", "warning") if (n := faults.count(word))]
+    verdict = ", ".join(counts) + "." if counts else "No faults."
+    return "\n\n".join([*map(_answer_text, checked["answers"]), "\n".join([*checked["notes"], verdict])])
+
+
+def _answer_text(answer: Record) -> str:
+    width = max(len(step["operation"]) for step in answer["steps"])
+    lines = [answer["name"]]
+    for step in [*answer["steps"], None]:
+        lines += [f"  {step['step']:>2}. {step['operation']:<{width}}  {step['type']}"] if step else []
+        for fault in answer["faults"]:
+            if fault["step"] == (step and step["step"]):
+                lines += [f"      {fault['severity']} {fault['code']}: {fault['cause']}", f"      {fault['fix']}"]
+    return "\n".join([*lines, f"  Repaired: {answer['repaired']}"] if answer["repaired"] else lines)

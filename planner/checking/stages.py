@@ -1,0 +1,109 @@
+"""Where a typed-in chain is played out: on the user's layers, or on levels that only have names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+
+import pandas as pd
+
+from ...catalog.catalog import Catalog
+from ...catalog.geometry.atlas import Atlas
+from ...catalog.labels import Kind
+from ...catalog.layers import Layer
+from ...catalog.quantities import AREA, Arithmetic, Column, Quantity, Scaled
+from ...catalog.refusal import Refusal
+from ...catalog.types import Regions, Support, Type
+from ...operations import COARSE, FINE, HERE, REGISTRY, Q, R
+from ...operations.ground import Transfer
+from ...operations.operands import Operands
+from ...operations.scope import Scope
+from ...operations.setting import Setting
+from ..question.situation import Situation
+from ..search.diagnosis import never_meet
+from ..search.graph import Search
+from ..search.states import PaperScope
+from ..search.steps import Step
+from .links import declared
+from .rules import Link
+
+
+def direction(link: Link) -> str | None:
+    return {FINE: "split", COARSE: "merge"}.get(declared(link.operation)[0].gives.on)
+
+
+def catalog_of(columns: Iterable[tuple[str, str]], labels: Mapping[str, str]) -> Catalog:
+    """A catalog of (data set, column) names with no rows, so that all it knows is what `labels` declare."""
+    names: dict[str, dict[str, list[float]]] = {}
+    for dataset, name in columns:
+        names.setdefault(dataset, {})[name] = []
+    catalog = Catalog([Layer(dataset, pd.DataFrame(table)) for dataset, table in names.items()], Atlas())
+    catalog.pin(labels)
+    return catalog
+
+
+def leaf(name: str, type: Type, scope: Scope) -> Step:
+    return Step(declared(name)[0], {Q: type.quantity, HERE: type.support}, (), type, scope)
+
+
+def scaled(step: Step, quantity: Scaled, scope: Scope) -> Step:
+    bound = {Q: quantity.inner, R: quantity.factor, HERE: step.type.support}
+    return Step(declared("scale")[0], bound, (step,), Type(quantity, step.type.support), scope)
+
+
+class Levels(PaperScope):
+    """Without data, every move is possible and every other column is known on every level."""
+
+    def __init__(self, start: str) -> None:
+        super().__init__("source", "target", intensive=False)
+        self.start = Regions(start)
+
+    def home(self, quantity: Quantity) -> Support | None:
+        return None
+
+    def moved(self, here: Support, link: Link, later: Sequence[Link]) -> Support | None:
+        """The last move ends on the target, unless it names its regions."""
+        ahead = [way for each in later if (way := direction(each))]
+        passing = "pieces" if (direction(link), *ahead[:1]) == ("split", "merge") else f"level {len(ahead)}"
+        there = Regions(link.on or (passing if ahead else "target"))
+        (self.splits if direction(link) == "split" else self.merges).append((here, there))
+        return there
+
+    def supply(self, type: Type) -> Step:
+        if isinstance(type.quantity, Scaled):
+            return scaled(self.supply(Type(type.quantity.inner, type.support)), type.quantity, self)
+        return leaf("apportion" if type.kind is Kind.EXTENSIVE else "read", type, self)
+
+
+class Layers(Setting):
+    """One mask for all the columns of the chains. A size from another layer is brought to where the chain is."""
+
+    def __init__(self, first: Column, quantities: Sequence[Quantity], situation: Situation) -> None:
+        everything = reduce(lambda left, right: Arithmetic("+", left, right), quantities)
+        operands = Operands(everything, situation.catalog, situation.atlas, situation.target, situation.ground)
+        if operands.ground.is_empty:
+            raise never_meet(operands.ground)
+        self.own = operands.transfer(first)
+        self._foreign = [column for column in operands.columns if operands.transfer(column) is not self.own]
+        operands.named = [column for column in operands.named if column not in self._foreign]
+        super().__init__(operands, lambda _: AREA, {})
+        self.start = self.home(first) or self.target
+
+    def served_by(self, size: Quantity, support: Support) -> Transfer | None:
+        return self.own if size in self._foreign and size.kind is Kind.EXTENSIVE else None
+
+    def moved(self, here: Support, link: Link, later: Sequence[Link]) -> Support | None:
+        moves = self.splits if direction(link) == "split" else self.merges
+        return next((end for start, end in moves if start == here), None)
+
+    def supply(self, type: Type) -> Step:
+        if self.serves(type.quantity, type.support):
+            return leaf("apportion", type, self)
+        if found := Search(type, self, REGISTRY).classes:
+            return found[0]
+        if type.quantity == AREA:
+            self.own.layer.require_crs()
+        raise Refusal("no-path", f"The chain needs {type}, and nothing gives it.", ["Take that step on the target."])
+
+
+Stage = Levels | Layers

@@ -1,0 +1,46 @@
+"""Checking a typed-in chain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...catalog.quantities import spoken
+from ...catalog.refusal import Refusal
+from ...catalog.sources import Sources
+from ...catalog.targets.forms import Target
+from ..question.options import read_options
+from ..question.situation import Situation
+from .chains import Followed, chain_text
+from .links import EXAMPLE, parse_chain
+from .reading import follow_on_data, follow_without_data
+from .reports import Record, answer_record, report
+
+
+def follow(
+    texts: Sequence[str], sources: Sources | None, on: Target, options: dict[str, Any]
+) -> tuple[list[Followed], Situation | None]:
+    chains, settings = [parse_chain(text) for text in texts], read_options(options)
+    if sources is None:
+        if on is not None:
+            raise Refusal("no-sources", "A target is given, but no data to move to it.", ["Add: --from FILE"])
+        return follow_without_data(chains, settings.declare), None
+    if not (starts := [chain.start for chain in chains if chain.start]):
+        raise Refusal("bad-chain", "The chain does not say which column it starts from.", [EXAMPLE])
+    situation = Situation(starts, sources, on, settings)
+    return follow_on_data([chain._replace(start=chain.start or starts[0]) for chain in chains], situation), situation
+
+
+def check_chain(text: str, sources: Sources | None = None, on: Target = None, **options: Any) -> Record:
+    """The types along a chain, its faults and the repaired chain. The other arguments are those of `plan`.
+
+    Without `sources`, `declare` says what the columns are. With `on`, each move is checked against the regions too.
+    """
+    return report([chain_record(follow([text], sources, on, options)[0][0])])
+
+
+def chain_record(chain: Followed) -> Record:
+    start, flow = chain.start.quantity, chain.flow
+    steps = zip([spoken(start), *map(str, chain.links)], map(str, chain.types), strict=True)
+    repaired = chain_text(start, flow.links) if flow.repairable else None
+    return answer_record(chain_text(start, chain.links), steps, chain.faults, repaired)

@@ -1,0 +1,94 @@
+"""A methods paragraph for a report: sources, steps, assumptions and the treatment of gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from ...catalog.quantities import spoken
+from ...catalog.types import Pieces
+from ...operations import S
+from ..search.routes import Route
+from ..search.steps import Step
+from .text import origin
+
+if TYPE_CHECKING:
+    from ..plans import Plan
+
+_DONE = {
+    "mereoDiv": "split among {regions} in proportion to {size}",
+    "mereoSum": "summed within {each}",
+    "intensify": "divided by {size}",
+    "extensify": "multiplied by {size}",
+    "interpolate": "copied to {regions}",
+    "weightedAverage": "averaged within {each}, weighted by {size}",
+    "average": "summed within {each} and divided by the sum of {size}",
+    "add": "added to {other}",
+    "subtract": "reduced by {other}",
+    "multiply": "multiplied by {other}",
+    "divide": "divided by {other}",
+}
+
+
+def methods_paragraph(plan: Plan) -> str:
+    sentences = [
+        text for name, route in zip(plan.names, plan.routes, strict=True) for text in _answer(name, route, plan)
+    ]
+    options = plan.situation.options
+    if options.same_extent:
+        sentences.append("Sources and targets were taken to cover the same ground, so totals were conserved.")
+    elif any(route.reading.setting.splits for route in plan.routes):
+        sentences.append("What lay outside every target was left out.")
+    gaps = "given the answer of their known parts" if options.missing == "skip" else "left missing"
+    sentences.append(f"Targets that drew on a missing value by more than a sliver were {gaps}.")
+    sentences.append(
+        f"The steps were planned and type-checked with Tensity {version('tensity')}, by the rules for extensive and "
+        "intensive attributes of Scheider and Huisjes (2019)."
+    )
+    return " ".join(dict.fromkeys(sentences))
+
+
+def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
+    setting, target = route.reading.setting, plan.situation.target
+    verb = "computed" if route.step.exact else "estimated"
+    origins = [origin(layer, how) for layer, how in setting.origins().items()]
+    yield f"We {verb} {name} for {_count(len(target), 'region')} of {target.name} from {', and from '.join(origins)}."
+    done: dict[str, list[str]] = {}
+    for step in route.step.walk():
+        if step.operation.listed and step.inputs:
+            done.setdefault(_done(step), []).append(spoken(step.inputs[0].type.quantity))
+        elif not step.operation.listed and not step.operation.algebraic:
+            done.setdefault(f"made by the method {step.operation.name}", []).append(spoken(step.type.quantity))
+    for deed, subjects in done.items():
+        yield f"Values of {_joined(subjects)} were {deed}."
+    claims: dict[str, list[str]] = {}
+    for assumption in sorted(route.step.assumed):
+        claims.setdefault(assumption.claim, []).append(assumption.subject)
+    for claim, subjects in claims.items():
+        yield f"This takes {_joined(subjects)} to be {claim}."
+    yield from (line[:1].upper() + line[1:].rstrip(".") + "." for line in route.evidence[:1])
+    coverage = setting.ground.coverage
+    if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):
+        yield f"In {_count(partly, 'target')} under 99% was covered, and the value is that of the covered part."
+
+
+def _done(step: Step) -> str:
+    operation, support = step.operation, step.type.support
+    words = _DONE.get(operation.name, "")
+    if not words or ("{size}" in words and S not in step.bound):
+        return f"taken through {operation.name}, that is {operation.formula}, on {support}"
+    regions, each = f"the regions of {support}", f"each region of {support}"
+    if isinstance(support, Pieces):
+        regions = f"the pieces in which {support.name} and {support.target} overlap"
+    other = spoken(step.inputs[1].type.quantity) if step.inputs[1:] else ""
+    return words.format(regions=regions, each=each, size=other, other=other)
+
+
+def _joined(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

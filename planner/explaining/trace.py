@@ -1,0 +1,98 @@
+"""For one target region: which sources gave how much."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...catalog.labels import Kind
+from ...catalog.layers import Layer
+from ...catalog.quantities import AREA, Quantity, Weights, spoken
+from ...catalog.refusal import Refusal, suggestion
+from ...catalog.types import Pieces, Regions, Relation, Type
+from ...operations.ground import Transfer
+from ..running.execution import Outcome, execute
+from ..search.routes import Route
+
+_FORMS = "Name it by its name or code, by COLUMN=VALUE, or by its number from 1, as in row:3"
+
+
+def find_row(target: Layer, region: str) -> int:
+    if numbered := re.fullmatch(r"row[: ]([0-9]{1,12})", region):
+        if not 0 < int(numbered[1]) <= len(target):
+            raise Refusal("unknown-region", f"{target.name} has rows 1 to {len(target):,}.", [_FORMS])
+        return int(numbered[1]) - 1
+    column, _, value = region.partition("=")
+    if column in target.columns and value:
+        columns = [column]
+    else:
+        columns, value = list(dict.fromkeys(filter(None, [target.naming_column, *target.columns]))), region
+    for name in columns:
+        rows = np.flatnonzero(target.column(name).astype(str).str.removesuffix(".0") == value.removesuffix(".0"))
+        if len(rows) > 1:
+            raise Refusal("ambiguous-region", f"{name} is {value} in {target.name_rows(rows)}.", [_FORMS])
+        if len(rows):
+            return int(rows[0])
+    near = [suggestion(value, map(str, target.column(name).head(5000))) for name in columns[:1]]
+    raise Refusal("unknown-region", f"No region of {target.name} is called {value}.", [*near, _FORMS])
+
+
+def trace_record(route: Route, target: Layer, row: int) -> dict[str, Any]:
+    """`has` is what a source holds, and `gives` the amounts in its piece of the target."""
+    outcome, setting = execute(route), route.reading.setting
+    layers = {name: _sources(outcome, transfer, row) for name, transfer in setting.ground.transfers.items()}
+    return {
+        "region": target.name_rows([row]),
+        "value": _plain(outcome.made[route.step.type][row] if setting.ground.answered[row] else None),
+        "coverage": float(setting.ground.coverage[row]),
+        "layers": layers,
+    }
+
+
+def _sources(outcome: Outcome, transfer: Transfer, row: int) -> list[dict[str, Any]]:
+    pieces, layer, operands = transfer.pieces, transfer.layer, outcome.route.reading.setting.operands
+    mine = np.flatnonzero(pieces.target == row)
+    mine = mine[np.argsort(-pieces.cover[mine], kind="stable")]
+    has = {str(column): operands.values(column) for column in operands.columns if operands.transfer(column) is transfer}
+    gives = _on_pieces(outcome, transfer)
+    places = np.searchsorted(transfer.rows, mine)
+    return [
+        {
+            "source": layer.name_rows([source]),
+            "share_of_source": float(pieces.share[piece]),
+            "share_of_target": float(pieces.cover[piece]),
+            "has": {name: _plain(values[source]) for name, values in has.items()},
+            "gives": {name: _plain(values[place] if used else None) for name, values in gives.items()},
+        }
+        for piece, source, place, used in zip(
+            mine, pieces.source[mine], places, np.isin(mine, transfer.rows), strict=True
+        )
+    ]
+
+
+def _on_pieces(outcome: Outcome, transfer: Transfer) -> dict[str, np.ndarray]:
+    """The amounts that the plan has for each piece taking part, on whichever support stands for the pieces."""
+    name, table, setting = transfer.layer.name, transfer.table, outcome.route.reading.setting
+    support, rows = Pieces(name, setting.target.name), np.arange(len(table))
+    if transfer.relation is Relation.FINER:
+        support, rows = Regions(name), table.source
+    elif setting.fine_support(transfer) != support:
+        support, rows = setting.target, table.target
+
+    def is_given(type: Type) -> bool:
+        own = any(setting.operands.transfer(each) is transfer for each in _read(type.quantity, outcome))
+        amount = type.kind is Kind.EXTENSIVE and type.quantity != AREA and not isinstance(type.quantity, Weights)
+        return type.support == support and amount and (own or support != setting.target)
+
+    return {spoken(type.quantity): values[rows] for type, values in outcome.made.items() if is_given(type)}
+
+
+def _read(quantity: Quantity, outcome: Outcome) -> list[Any]:
+    return [column for column in quantity.columns() if column in outcome.route.reading.setting.operands.columns]
+
+
+def _plain(value: Any) -> Any:
+    return None if pd.isna(value) else value.item() if isinstance(value, np.generic) else value
