@@ -1,0 +1,191 @@
+"""Exported SQL on a throw-away PostgreSQL server with PostGIS, against `Plan.run`."""
+
+import io
+import os
+import shutil
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from tensity.planner import plan
+from tensity.planner.exports import export
+from toys import MOSAIC, NA, layer, lonlat, mosaic
+
+
+@pytest.fixture(scope="session")
+def psql():
+    """The server listens only on a socket in its own folder. PostgreSQL will not run as root."""
+    found = sorted(Path("/usr/share/postgresql").glob("*/extension/postgis.control"))
+    if not found:
+        pytest.skip("needs PostgreSQL with PostGIS: apt-get install postgresql-postgis")
+    programs = Path("/usr/lib/postgresql", found[-1].parts[-3], "bin")
+    with tempfile.TemporaryDirectory() as folder:
+        user = "postgres" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+
+        def server(program, *arguments):
+            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        def client(*arguments):
+            command = [programs / "psql", "-Xq", "-h", folder, "-U", "postgres", "-v", "ON_ERROR_STOP=1", *arguments]
+            return subprocess.run(command, capture_output=True, text=True)
+
+        server("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        server("pg_ctl", "-w", "-l", "log", "-o", f"-k {folder} -c listen_addresses= -c fsync=off", "start")
+        try:
+            client("-c", "CREATE EXTENSION postgis").check_returncode()
+            yield client
+        finally:
+            server("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def in_sql(psql, tmp_path, schemas=count()):  # noqa: B008 - one counter for all tests
+    def run(made, change="NULL"):
+        """The result table, or the server's complaint. `change` is run between loading and the plan."""
+        export(made, "sql", tmp_path / "plan.sql", overwrite=True)
+        start = "CREATE SCHEMA s{0}; SET search_path = s{0}, public".format(next(schemas))
+        scripts = ["-f", tmp_path / "plan.data.sql", "-c", f"DO $$BEGIN {change}; END$$", "-f", tmp_path / "plan.sql"]
+        done = psql("-c", start, *scripts, "--csv", "-c", "TABLE plan_result")
+        return done.stderr if done.returncode else pd.read_csv(io.StringIO(done.stdout))
+
+    return run
+
+
+def agree(got, made, rtol=1e-7):
+    assert isinstance(got, pd.DataFrame), got
+    expected = pd.DataFrame(made.run().drop(columns="geometry"))
+    assert expected[made.names].notna().any().all()
+    got = got.iloc[:, 1:-1].set_axis(expected.columns, axis=1)
+    added = [name for name in expected if name in (*made.names, "coverage") or name.endswith("_known")]
+    pd.testing.assert_frame_equal(got[added], expected[added], check_dtype=False, rtol=rtol, atol=1e-9)
+
+
+def gappy():
+    """A code, a zero base, a missing base and a missing rate."""
+    tracts = mosaic(60, seed=1)
+    tracts.loc[3, "poor"], tracts.loc[8, ["pop", "poor", "rate"]] = -99999999, [0, 0, NA]
+    tracts.loc[20, "pop"], tracts.loc[31, "rate"] = NA, NA
+    return tracts.assign(rain=np.arange(60.0), county=np.arange(60) % 4)
+
+
+def bare(regions, seed, side=10):
+    return mosaic(regions, seed, side)[["geometry"]]
+
+
+def named(frame, name):
+    return frame[["pop", "geometry"]].rename(columns={"pop": name})
+
+
+MANY = [
+    "pop",
+    "rate",
+    "rain",
+    "a = 100 * poor / pop",
+    "b = pop per ha",
+    "c = pop - poor",
+    "d = mean(pop)",
+    "e = rate * pop",
+]
+DECLARED = MOSAIC | {"rain": "intensive per area"}
+AMOUNTS = dict.fromkeys(["pop", "kwh", "homes", "cars"], "extensive")
+CIRCLES = layer(shapely.buffer(shapely.points([(3, 3), (4, 4), (5, 3), (10, 10), (20, 20)]), 2.5))
+TWO = [(0, 1), (1, 4)]
+ARCTIC = lonlat([(0, 60, 10, 80), (10, 60, 20, 80)], pop=[1000, 50])
+HALVES = lonlat([(0, 60, 15, 70), (0, 70, 30, 80)])
+BOW_TIE = shapely.Polygon([(0, 0), (2, 1), (2, 0), (0, 1)])
+KEYED = layer([(0, 1), (1, 2.02), (2.02, 3), (3, 4)], pop=[1, 2, 4, 8], code=["011", "012", "021", "022"])
+PARENTS = layer([(0, 2), (2, 4)], code=["01", "02"], use=["farm", "town"])
+OWN_PLANE = "+proj=laea +lat_0=52 +lon_0=10 +ellps=GRS80"
+HOLED = named(mosaic(25, seed=5), "homes").assign(homes=lambda frame: frame["homes"].mask(frame.index == 4))[:22]
+FOREIGN = {"tracts": gappy()[["rate", "geometry"]], "blocks": named(mosaic(150, seed=7), "pop")[:140]}
+WHOLE_AND_PART = {"all": layer([(0, 4), (4, 6)], pop=[100, 50]), "part": layer([(0, 1)], pop=[70])}
+ENERGY = [named(gappy(), "kwh"), HOLED]
+SHAPELESS = layer([BOW_TIE, None], pop=[100, 5])
+UNPLACED = [each.set_crs(None, allow_override=True) for each in (KEYED, PARENTS)]
+ONE_POP = {"pop": "extensive", "part.pop": "same as all.pop"}
+SKIP, CONSERVE = {"missing": "skip"}, {"same_extent": True}
+
+CASES = {
+    "gaps and slivers": (MANY, gappy(), bare(40, 2, side=12), DECLARED, {}),
+    "missing skipped": (MANY, gappy(), bare(9, 2), DECLARED, SKIP),
+    "same extent": (MANY, gappy(), bare(20, 3, side=8), DECLARED, CONSERVE),
+    "overlapping targets": (MANY, gappy(), CIRCLES, DECLARED, SKIP),
+    "overlapping, same extent": (MANY, gappy(), CIRCLES, DECLARED, SKIP | CONSERVE),
+    "own regions": (MANY, gappy(), None, DECLARED, {}),
+    "same shapes": (MANY, gappy(), bare(60, 1), DECLARED, {}),
+    "groups": (MANY, gappy(), "by:county", DECLARED, SKIP),
+    "whole": (MANY, gappy(), "whole", DECLARED, SKIP),
+    "hexagons": (MANY[:3], gappy(), "hex:1km", DECLARED, {}),
+    "mixed CRSs": (MANY[:5], gappy().to_crs(4326), bare(9, 2).to_crs(25832), DECLARED, SKIP),
+    "Web Mercator": (MANY[:5], gappy().to_crs(3857), CIRCLES, DECLARED, SKIP),
+    "a CRS without a code": (["pop"], gappy().to_crs(OWN_PLANE), CIRCLES[:2].to_crs(4326), DECLARED, SKIP),
+    "the Arctic": (["pop", "pop per km2"], ARCTIC, HALVES, AMOUNTS, {}),
+    "the antimeridian": (["pop"], lonlat([(170, 0, -170, 10)], pop=[80]), lonlat([(175, 0, -178, 5)]), AMOUNTS, {}),
+    "a bow-tie, no shape": (["pop"], SHAPELESS, layer([(0, 0.5), (0.5, 2), None]), AMOUNTS, {}),
+    "a touch": (["pop"], layer(TWO, pop=[10, 30]), layer([(0, 0.5), (2, 3), (4, 6)]), AMOUNTS, {}),
+    "first come": (["pop"], layer([(0, 3), (0, 3), (2, 4)], pop=[9, 5, 8]), layer(TWO), AMOUNTS, {"overlap": "first"}),
+    "nested by key": (["pop", "pop per km2"], KEYED, PARENTS, AMOUNTS, {}),
+    "keys without a CRS": (["pop"], *UNPLACED, AMOUNTS, {}),
+    "a class by key": (["use"], PARENTS, KEYED, {"use": "nominal"}, {}),
+    "a class over a sliver": (["use"], PARENTS, layer([(0, 2.001), (3, 4)]), {"use": "nominal"}, {}),
+    "two layers": (["kwh per homes", "kwh + homes"], ENERGY, bare(9, 2), AMOUNTS, {}),
+    "two layers, skipped": (["kwh per homes"], ENERGY, bare(9, 2), AMOUNTS, SKIP),
+    "two layers, same extent": (["kwh per homes"], ENERGY, bare(9, 2, 8), AMOUNTS, CONSERVE),
+    "a base from another layer": (["rate", "rate * pop"], FOREIGN, bare(12, 2), MOSAIC, SKIP),
+    "such a base, whole": (["rate"], FOREIGN, "whole", MOSAIC, SKIP),
+    "a remainder": (["all.pop"], WHOLE_AND_PART, layer([(0, 2), (2, 5)]), ONE_POP, {}),
+}  # fmt: skip
+
+
+def planned(case):
+    wants, sources, on, declare, options = CASES[case]
+    frames = sources.values() if isinstance(sources, dict) else sources if isinstance(sources, list) else [sources]
+    declare = {name: text for name, text in declare.items() if any(name.split(".")[-1] in each for each in frames)}
+    return plan(wants, sources, on, declare=declare, method="area", **options)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_sql_gives_the_same_numbers(in_sql, case):
+    made = planned(case)
+    agree(in_sql(made), made)
+
+
+def test_every_spelling_of_a_plan_gives_the_same_numbers(in_sql):
+    made = plan("rate", gappy(), bare(9, 2), declare=MOSAIC, method="area", missing="skip")
+    spellings = made.routes[0].equivalents[:4]
+    assert len(spellings) > 1
+    for route in spellings:
+        agree(in_sql(made.by(route)), made)
+
+
+def test_names_stay_text_and_tables_join_by_key(in_sql, awkward):
+    made = awkward(awkward.odd, "cars per pop", f"{'long' * 20}1 = cars", f"{'long' * 20}2 = poor", "xmin = rate")
+    agree(in_sql(made), made)
+
+
+def test_numbers_in_text_and_keys_that_need_tidying(in_sql):
+    table = pd.DataFrame({"code": ["T-B ", "t-a"], "cars": ["1,200.5", "(X)"]})
+    sources = {"regions": layer(TWO, code=["T-A", "T-B"]), "table": table}
+    made = plan("cars", sources, layer([(0, 2), (2, 4)]), declare={"cars": "extensive"}, method="area")
+    agree(in_sql(made), made)
+
+
+def test_the_sql_computes_from_the_tables(in_sql):
+    made = planned("nested by key")
+    got = in_sql(made, "UPDATE source SET pop = CASE WHEN pop = 8 THEN -666666666 ELSE pop * 10 END")
+    assert got["pop"].tolist() == pytest.approx([30, NA], nan_ok=True)
+
+
+def test_tables_that_no_longer_fit_the_plan_stop_the_script(in_sql):
+    made = plan("pop", layer(TWO, pop=[1, 2]), layer([(0, 4), (5, 6)]), declare={"pop": "extensive"})
+    assert "no longer nest" in in_sql(made, "UPDATE target SET geom = ST_Translate(geom, 500, 0)")
+    assert "EPSG:3035" in in_sql(made, "UPDATE target SET geom = ST_Transform(geom, 4326)")
