@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import Quantity, term
+from ..catalog.quantities import Quantity, spoken, term
+from .assumptions import Assumption
 from .declaration import Site, Values, operation
-from .patterns import Q, Slot
+from .patterns import HERE, Bindings, Q, Slot
+from .scope import Scope
 
 
 @term
@@ -33,7 +35,11 @@ def choropleth(at: Site, rate: Values) -> Values:
     return rate
 
 
-@operation("isopleth", **_map("isopleth", Kind.INTENSIVE), formula="contours of r")
+def _smooth(bound: Bindings, scope: Scope) -> list[Assumption]:
+    return [Assumption(f"changes gradually between the places of {bound[HERE]}", spoken(bound[Q]))]
+
+
+@operation("isopleth", **_map("isopleth", Kind.INTENSIVE), formula="contours of r", assumes=_smooth)
 def isopleth(at: Site, rate: Values) -> Values:
     """Draw a rate as a surface, with bands between lines of equal value."""
     return rate

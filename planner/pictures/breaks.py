@@ -85,8 +85,9 @@ def _after(values: np.ndarray, tops: np.ndarray, play: float = 0.08) -> np.ndarr
     """A round number just above each top. Rounding may take that share of a class's values across."""
     edges = np.unique([0, *np.searchsorted(values, tops, side="right"), len(values)])
     moved = (np.minimum(np.diff(edges)[:-1], np.diff(edges)[1:]) * play).astype(int)
-    lows, highs = values[edges[1:-1] - 1 - moved].tolist(), values[edges[1:-1] + moved].tolist()
-    return np.unique(list(map(_roundest, lows, highs)))
+    lows, highs = values[edges[1:-1] - 1 - moved], values[edges[1:-1] + moved]
+    margin = (highs - lows) / 20
+    return np.unique(list(map(_roundest, lows + margin, highs - margin)))
 
 
 def _roundest(low: float, high: float) -> float:

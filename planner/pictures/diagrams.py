@@ -106,6 +106,6 @@ def _step_box(step: Step) -> Box:
     operation, quantity = step.operation, step.type.quantity
     tone = sketch.PLAIN if operation.listed else sketch.QUIET
     tone = sketch.DOUBTED if any(assumption.doubt for assumption in step.assumes) else tone
-    heading = f"{operation.name}:  {operation.formula}" if step.inputs else operation.name
+    heading = f"{operation.name}: {operation.formula}" if step.inputs else operation.name
     shown = quantity.shown if isinstance(quantity, Drawn) else quantity
     return Box((heading, bare(shown), f"{step.type.kind.replace('_', ' ')}, on {step.type.support}"), tone)

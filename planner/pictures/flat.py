@@ -16,7 +16,7 @@ from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 
 EQUAL_EARTH = CRS.from_epsg(8857)
-_WIDEST_LOCAL = 65
+_WIDEST_LOCAL = 80
 """Degrees from the middle. Layers that reach further are drawn as a map of the world."""
 
 
@@ -76,14 +76,15 @@ def flatten(geometry: gpd.GeoSeries, like: Flat | None = None) -> Flat:
 def _plane(crs: CRS, shapes: np.ndarray) -> CRS:
     if planes.period(crs) is None:
         return crs
-    xy = shapely.get_coordinates(shapes)
-    lon, lat = planes.transformer(crs, planes.LONLAT).transform(*xy[:: len(xy) // 20_000 + 1].T)
-    mean = np.degrees(np.angle(np.exp(1j * np.radians(lon)).mean()))
-    east = (lon - mean + 180) % 360 - 180
-    if max(np.ptp(east), np.ptp(lat)) > 2 * _WIDEST_LOCAL:
+    boxes = shapely.bounds(shapely.get_parts(shapes))
+    x, y = (np.linspace(boxes[:, at], boxes[:, at + 2], 5).ravel() for at in (0, 1))
+    lon, lat = np.radians(planes.transformer(crs, planes.LONLAT).transform(x, y))
+    places = np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    east, north, up = middle = places.min(axis=1) + places.max(axis=1)
+    if (middle @ places).min() <= np.linalg.norm(middle) * np.cos(np.radians(_WIDEST_LOCAL)):
         return EQUAL_EARTH
-    middle = (mean + (east.min() + east.max()) / 2 + 180) % 360 - 180, (lat.min() + lat.max()) / 2
-    return CRS.from_dict({"proj": "laea", "lon_0": middle[0], "lat_0": middle[1], "datum": "WGS84"})
+    lon_0, lat_0 = np.degrees([np.arctan2(north, east), np.arctan2(up, np.hypot(east, north))]).round(6).tolist()
+    return CRS.from_dict({"proj": "laea", "lon_0": lon_0, "lat_0": lat_0, "datum": "WGS84"})
 
 
 def frame_of(flats: Sequence[Flat]) -> np.ndarray:

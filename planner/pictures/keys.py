@@ -49,6 +49,7 @@ class Swatches:
 
 @dataclass(frozen=True, eq=False)
 class Circles:
+    smallest: float
     largest: float
     radius: float
     """That of the largest, in the units of the map."""
@@ -62,7 +63,8 @@ class Circles:
         """Round amounts for the legend, rising."""
         power = np.floor(np.log10(self.largest))
         rounds = np.outer(10 ** np.arange(power - 2, power + 1), [1, 2, 5]).ravel()
-        return rounds[rounds <= self.largest * (1 + 1e-9)][::-1][[0, 2, 4]][::-1]
+        rounds = rounds[(self.smallest <= rounds) & (rounds <= self.largest * (1 + 1e-9))]
+        return rounds[::-2][:3][::-1] if len(rounds) else np.array([self.largest])
 
 
 Key = Ranges | Swatches | Circles
@@ -71,7 +73,9 @@ Key = Ranges | Swatches | Circles
 def steady(values: np.ndarray) -> np.ndarray:
     """Numbers without the rounding noise that would part equal values. What is not finite is NaN."""
     numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
-    return np.char.mod("%.12g", np.where(np.isfinite(numbers), numbers, np.nan)).astype(float)
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    numbers[np.abs(numbers) < 1e-14 * np.nanmax(np.abs(numbers), initial=0)] = 0
+    return np.char.mod("%.12g", numbers).astype(float)
 
 
 def ranges(values: np.ndarray, classes: int | Sequence[float] = CLASSES, scheme: str | None = None) -> Key:
@@ -89,9 +93,11 @@ def ranges(values: np.ndarray, classes: int | Sequence[float] = CLASSES, scheme:
     if low < 0 < high and 0 in inner:
         below, above = int((inner <= 0).sum()), int((inner >= 0).sum())
         depth = np.linspace(0.1, 0.43, max(below, above, 2))
-        colours = _ramp("RdBu", np.concatenate([0.5 - depth[:below][::-1], 0.5 + depth[:above]]))
+        colours = _ramp("BrBG", np.concatenate([0.5 - depth[:below][::-1], 0.5 + depth[:above]]))
+    elif low < 0 and high <= 0:
+        colours = sequence(len(inner) + 1, "YlOrBr")[::-1]
     else:
-        colours = _sequence(len(inner) + 1)[:: -1 if low < 0 and high <= 0 else 1]
+        colours = sequence(len(inner) + 1)
     return Ranges(edges, colours, SCHEMES.get(used, "") if len(inner) else "")
 
 
@@ -107,7 +113,7 @@ def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, st
     room = len(names) if ranked and numeric else len(_MUTED)
     shown = sorted(list(names)[:room], key=float if numeric else str)
     labels = [names[value] for value in shown]
-    colours = _sequence(len(shown)) if ranked and numeric else _MUTED[: len(shown)]
+    colours = sequence(len(shown)) if ranked and numeric else _MUTED[: len(shown)]
     if rest := list(names)[room:]:
         labels, colours = [*labels, f"{len(rest):,} others" if rest[1:] else names[rest[0]]], [*colours, _REST]
     return Swatches(labels, colours, dict.fromkeys(rest, room) | {value: at for at, value in enumerate(shown)})
@@ -116,12 +122,13 @@ def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, st
 def circles(layers: Sequence[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Circles:
     """One scale for all these layers, on which no circle is huge and together they cover a fifth of the ground."""
     amounts = [np.nan_to_num(steady(values)) for values, _ in layers]
-    largest = max(np.abs(each).max() for each in amounts) or 1.0
+    sizes = np.abs(np.concatenate(amounts))
+    smallest, largest = (sizes[sizes > 0].min(), sizes.max()) if sizes.any() else (1.0, 1.0)
     width, height = frame[2:] - frame[:2]
     ground = max(np.nansum(shapely.area(flat.shapes)) for _, flat in layers) or width * height / 2
     units = max(1, *(np.abs(each).sum() / largest for each in amounts))
     radius = min(np.sqrt(ground / 5 / np.pi / units), 0.055 * max(width, height))
-    return Circles(largest, radius, any((each < 0).any() for each in amounts))
+    return Circles(smallest, largest, radius, any((each < 0).any() for each in amounts))
 
 
 def edge_texts(key: Ranges) -> list[str]:
@@ -133,8 +140,9 @@ def edge_texts(key: Ranges) -> list[str]:
     return [ends[0], *whole, ends[-1]]
 
 
-def _sequence(count: int) -> list[str]:
-    return _ramp("YlGnBu", np.linspace(0.1, 0.9, count) if count > 1 else np.array([0.45]))
+def sequence(count: int, ramp: str = "YlGnBu") -> list[str]:
+    """Colours from light to dark."""
+    return _ramp(ramp, np.linspace(0.1, 0.9, count) if count > 1 else np.array([0.45]))
 
 
 def _ramp(name: str, places: np.ndarray) -> list[str]:

@@ -62,9 +62,13 @@ class _Shapes:
     def hatch(self, rows: np.ndarray) -> None:
         if self._flat.dimension == 0:
             x, y = self._xy[rows[self._rows]].T
-            self._axes.scatter(x, y, self._dot / 2, MISSING["edgecolor"], marker="x", lw=0.6)
+            self._axes.scatter(x, y, self._dot, **MISSING)
         elif rows.any():
-            look = MISSING if self._flat.dimension == 2 else {"fill": False, "color": "#9aa3ad", "linestyle": ":"}
+            look = (
+                MISSING | {"linewidth": self._line}
+                if self._flat.dimension == 2
+                else {"fill": False, "color": "#9aa3ad", "linestyle": ":"}
+            )
             self._axes.add_artist(PathPatch(self.joined(rows), **look))
 
     def fill(self, rows: np.ndarray, colours: np.ndarray, border: str) -> None:
@@ -120,11 +124,14 @@ def _bands(panel: Panel, key: Ranges, known: np.ndarray, shapes: _Shapes, axes: 
     grid = surface(places, heights, panel.frame)
     if panel.flat.dimension == 2:
         ground = shapes.joined(known)
+        axes.add_artist(PathPatch(ground, fill=False, color=_BORDER, linewidth=0.7, joinstyle="round", zorder=0))
     else:
         reach = (panel.frame[2:] - panel.frame[:2]).max() / 40
         ground = Path(shapely.get_coordinates(shapely.MultiPoint(places).convex_hull.buffer(reach)))
         shapes.fill(known, np.array(key.colours)[key.classes_of(panel.values)], _BORDER)
     bands = axes.contourf(*grid, levels=levels, colors=key.colours)
-    lines = axes.contour(*grid, levels=levels[1:-1], colors=_BORDER, linewidths=0.35, alpha=0.7)
+    lines = axes.contour(
+        *grid, levels=levels[1:-1], colors=_BORDER, linewidths=0.35 if len(places) < 1000 else 0.15, alpha=0.7
+    )
     for drawn in (bands, lines):
         drawn.set_clip_path(ground, axes.transData)

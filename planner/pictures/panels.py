@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 
 from ...catalog.catalog import Catalog
@@ -20,6 +20,7 @@ from ..running.execution import execute
 from ..search.routes import Route, routes
 from ..search.steps import arrows
 from . import keys
+from .breaks import MOST_CLASSES
 from .flat import Flat, flatten, frame_of
 from .goals import mapped, style_of, styles
 from .keys import Circles, Key, Ranges
@@ -105,10 +106,20 @@ class Panels:
         if shown.style == "proportionalSymbols":
             return keys.circles(alike, frame)
         if shown.style == "categorical":
-            record: dict[str, Any] = self.result.attrs["tensity"]
-            fixed = record.get("colours", {}).get(shown.name)
-            return keys.swatches(values, ranked=shown.quantity.kind is Kind.ORDINAL, fixed=fixed)
+            return keys.swatches(values, ranked=shown.quantity.kind is Kind.ORDINAL, fixed=self._fixed_colours(shown))
         return keys.ranges(values, self.classes, self.scheme)
+
+    def _fixed_colours(self, shown: _Shown) -> dict[str, str] | None:
+        """Those that an operation gave its classes, or a ramp for a column whose categories have an order."""
+        if isinstance(column := shown.quantity, Column):
+            dtype = self.situation.catalog.datasets[column.dataset].rows.column(column.name).dtype
+            if (
+                isinstance(dtype, pd.CategoricalDtype)
+                and dtype.ordered
+                and len(ranks := dtype.categories) <= MOST_CLASSES
+            ):
+                return dict(zip(map(str, ranks), keys.sequence(len(ranks)), strict=True))
+        return self.result.attrs["tensity"].get("colours", {}).get(shown.name)
 
     def _sources(self, route: Route, answer: _Shown) -> list[_Shown]:
         """The same question on its one source layer if that is mere arithmetic, or else each column that it reads."""

@@ -73,10 +73,11 @@ def sheet(panels: Sequence[Panel], notes: Sequence[str], across: int) -> Figure:
         y = max(page.paragraph(x, y, panel.subtitle, width, 8.5, color=FAINT) for x, panel in row.items())
         sizes = {x: panel.frame[2:] - panel.frame[:2] for x, panel in row.items()}
         inches = {x: min(width / size[0], 1.1 * width / size[1]) for x, size in sizes.items()}
+        tallest = max(sizes[x][1] * inches[x] for x in row)
         for x, panel in row.items():
             wide, high = sizes[x] * inches[x]
-            page.maps.append((panel, x + (width - wide) / 2, y, wide, high))
-        y += max(sizes[x][1] * inches[x] for x in row) + 0.12
+            page.maps.append((panel, x + (width - wide) / 2, y + (tallest - high) / 2, wide, high))
+        y += tallest + 0.14
         y = max(_legend(page, panel, x, y, width, inches[x]) for x, panel in row.items()) + 0.12
     for note in notes:
         y = page.paragraph(_MARGIN, y, note, page.width - 2 * _MARGIN, 7, color=FAINT)

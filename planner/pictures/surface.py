@@ -23,4 +23,4 @@ def surface(places: np.ndarray, heights: np.ndarray, frame: np.ndarray) -> tuple
     known = np.vstack([places, edge]), np.concatenate([heights, griddata(places, heights, edge, method="nearest")])
     grid = griddata(*known, (x, y), method="linear")
     spacing = np.sqrt(x.size / len(places))
-    return x + frame[0], y + frame[1], gaussian_filter(grid, min(spacing / 9, 5), mode="nearest")
+    return x + frame[0], y + frame[1], gaussian_filter(grid, np.clip(spacing / 9, 3, 5), mode="nearest")

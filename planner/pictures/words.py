@@ -13,6 +13,7 @@ from ...catalog.quantities import (
     AREA,
     KM2_PER,
     Absent,
+    Arithmetic,
     Column,
     Constant,
     Count,
@@ -42,7 +43,8 @@ def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
     if not isinstance(inner, Ratio) or scale <= 0:
         return _with_unit(quantity)
     if not (rate := published_rate(inner)):
-        return _per(_with_unit(inner.amount), inner.per, scale)
+        amount = _with_unit(inner.amount)
+        return _per(f"({amount})" if isinstance(inner.amount, Arithmetic) else amount, inner.per, scale)
     own = labels[rate].scale if rate in labels else None
     if own is None or inner.per in (AREA, Absent(None)) or rate.unit not in (None, "%"):
         return _with_unit(quantity)
