@@ -54,6 +54,7 @@ def mereo_sum(at: Site, amount: Values) -> Values:
     gives=extensive(Q, FINE),
     formula="x · s(part) / s(whole)",
     cost=2,
+    where=lambda bound, scope: scope.follows(bound[Q], bound[S]),
     assumes=lambda bound, scope: spread_like(bound[Q], bound[S], bound[COARSE]),
     algebraic=True,
 )
@@ -100,6 +101,11 @@ def weighted_average(at: Site, rate: Values, base: Values) -> Values:
     return at.per(at.sum(at.times(rate, base)), at.sum(base))
 
 
+def _can_be_copied(bound: Bindings, scope: Scope) -> bool:
+    value = bound[Q]
+    return scope.follows(value.amount, value.per) if isinstance(value, Ratio) else isinstance(value, Column)
+
+
 def _constant_within(bound: Bindings, scope: Scope) -> list[Assumption]:
     value = bound[Q]
     if isinstance(value, Ratio) and not published_rate(value):
@@ -113,7 +119,7 @@ def _constant_within(bound: Bindings, scope: Scope) -> list[Assumption]:
     gives=Slot(Q, FINE, (Kind.INTENSIVE, Kind.NOMINAL, Kind.ORDINAL)),
     formula="r(whole)",
     cost=2,
-    where=lambda bound, scope: isinstance(bound[Q], Ratio | Column),
+    where=_can_be_copied,
     assumes=_constant_within,
     algebraic=True,
 )

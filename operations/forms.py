@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
-from ..catalog.quantities import AREA, Constant, Quantity
+from ..catalog.quantities import AREA, Constant, Quantity, Weights
 from ..catalog.types import Support
 from .declaration import Operation
 from .patterns import COARSE, FINE, Bindings, Var
@@ -95,6 +95,8 @@ class _FormalSite:
         return rate * size
 
     def given(self, quantity: Quantity) -> Form:
+        if isinstance(quantity, Weights):  # They vary within any region, and add up from its pieces.
+            return Form([(frozenset({(Atom(frozenset({(Atom(quantity, None), 1)}), self._here, True), 1)}), 1)])
         return (
             Form([(frozenset(), quantity.value)]) if isinstance(quantity, Constant) else Form.of(quantity, self._here)
         )

@@ -22,6 +22,10 @@ class Scope(Protocol):
         """The sizes by which this amount may be spread or made intensive."""
         ...
 
+    def follows(self, amount: Quantity, size: Quantity, /) -> bool:
+        """Whether the amount may be taken to lie, inside its regions, where this size does."""
+        ...
+
     def has_area(self, support: Support, /) -> bool: ...
 
     def divides(self, amount: Quantity, size: Quantity, /) -> bool:

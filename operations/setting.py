@@ -144,6 +144,9 @@ class Setting:
         ways = {(self.operands.transfer(column), self.spread(column)) for column in columns}
         return [size for transfer, size in ways if len(ways) == 1 and transfer in self._moving]
 
+    def follows(self, amount: Quantity, size: Quantity) -> bool:
+        return True
+
     def has_area(self, support: Support) -> bool:
         return self.transfer_at(support).layer.is_measurable
 

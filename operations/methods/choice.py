@@ -56,7 +56,7 @@ class Chosen:
 
 
 def _scores(evidence: tuple[Evidence, ...]) -> str:
-    shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:4]
+    shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:3]
     return "; ".join(f"{each.candidate} {each.error:.1%}" + " (chosen)" * each.chosen for each in shown)
 
 

@@ -48,7 +48,7 @@ class Stock:
 
     def __init__(self, catalog: Catalog, layer: Layer) -> None:
         self.catalog, self.layer = catalog, layer
-        self.amounts = Lazy(lambda: self.counts | {name: values for name, values in self._behind.values()})
+        self.amounts = Lazy(lambda: self.counts | dict(self._behind.values()))
 
     @cached_property
     def labels(self) -> dict[Column, Label]:

@@ -47,6 +47,11 @@ class Weighted(Setting):
             amount = amount.base
         return (self.chosen[amount].size if amount in self.chosen else None) or AREA
 
+    def follows(self, amount: Quantity, size: Quantity) -> bool:
+        """A rate whose amount has a spread of its own is not the same throughout a region."""
+        own = self.chosen[amount].size if isinstance(amount, Implied) and amount in self.chosen else None
+        return own in (None, size)
+
     def served_by(self, size: Quantity, support: Support) -> Transfer | None:
         if not isinstance(size, Weights):
             return super().served_by(size, support)
@@ -54,7 +59,9 @@ class Weighted(Setting):
         return self.ground.transfers[size.within] if is_own else None
 
     def spread_of(self, size: Quantity, layer: Layer) -> Spread:
-        return self.chosen[self._by_size[size]].spread if isinstance(size, Weights) else super().spread_of(size, layer)
+        if not isinstance(size, Weights) or self._gaussian(self._by_size[size]):
+            return super().spread_of(size, layer)
+        return self.chosen[self._by_size[size]].spread
 
     @remembered
     def shares(self, size: Quantity, transfer: Transfer) -> np.ndarray:
@@ -90,7 +97,7 @@ class Weighted(Setting):
             assert isinstance(base, Column)
             if self.operands.transfer(base) is not transfer:
                 return None
-            exposure, unit = self.operands.values(base), self.chosen[amount] if amount in self.chosen else None
+            exposure, unit = self.operands.values(base), self.chosen.get(amount)
             counts = unit.chooser.amounts[unit.column] if unit else values
             form = "poisson" if (counts > exposure).any() else "binomial"
             kriging = Kriging(transfer.layer, counts, form, exposure, self.spread_of(self.spread(base), transfer.layer))
@@ -119,10 +126,10 @@ class Weighted(Setting):
 
     def notes(self) -> list[str]:
         notes = super().notes()
-        for size, amount in self._by_size.items():
+        for size in self._by_size:
             transfer = self.ground.transfers[size.within]
             cut = transfer.pieces.source[transfer.pieces.share < 1]
-            if len(rows := np.intersect1d(self.chosen[amount].spread.fell_back, cut)):
+            if len(rows := np.intersect1d(self.spread_of(size, transfer.layer).fell_back, cut)):
                 names = transfer.layer.name_rows(rows)
                 notes.append(f"With no weight under them, these regions of {size.within} are spread by area: {names}.")
         return notes

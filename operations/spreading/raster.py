@@ -13,6 +13,7 @@ from ...catalog.geometry import planes
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer
+from ...catalog.rasters import Raster
 from ...catalog.refusal import Refusal, optional
 from .cells import Cells, Falls, Spots, cut_shapes, wholes_of
 
@@ -26,24 +27,21 @@ class Pixels(Cells):
 
     def _under(self, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Shapes, classes, and the size of that class in that shape."""
-        exactextract, rasterio = optional("exactextract", "raster"), optional("rasterio", "raster")
+        exactextract = optional("exactextract", "raster")
         shapes = _polygons_only(shapes)
         rows = np.flatnonzero(gpd.GeoSeries(shapes).area > 0)
         if not len(rows):
             return rows, rows.astype(str), np.zeros(0)
-        try:
-            with rasterio.open(self._path) as raster:
-                if not raster.crs:
-                    raise Refusal("no-crs", f"{self._path.name} has no CRS.", ["Save the raster with its CRS."])
-                crs, plane = CRS.from_user_input(raster.crs), self.layer.plane
-                placed = shapes[rows] if crs == plane else planes.reproject(shapes[rows], plane, crs)
-                band = exactextract.raster.RasterioRasterSource(raster, 1)
-                wanted = ["unique", "frac", "count"] if self._has_classes else ["sum", "min"]
-                found = exactextract.exact_extract(
-                    band, gpd.GeoDataFrame(geometry=placed, crs=crs), wanted, output="pandas"
-                )
-        except rasterio.RasterioIOError as error:
-            raise Refusal("unreadable", f"{self._path.name} cannot be read as a raster: {error}") from error
+        with Raster(self._path).opened() as raster:
+            if not raster.crs:
+                raise Refusal("no-crs", f"{self._path.name} has no CRS.", ["Save the raster with its CRS."])
+            crs, plane = CRS.from_user_input(raster.crs), self.layer.plane
+            placed = shapes[rows] if crs == plane else planes.reproject(shapes[rows], plane, crs)
+            band = exactextract.raster.RasterioRasterSource(raster, 1)
+            wanted = ["unique", "frac", "count"] if self._has_classes else ["sum", "min"]
+            found = exactextract.exact_extract(
+                band, gpd.GeoDataFrame(geometry=placed, crs=crs), wanted, output="pandas"
+            )
         found.index = rows
         if self._has_classes:
             found = found.explode(["unique", "frac"]).dropna()

@@ -131,4 +131,4 @@ def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     if per is None and isinstance(base, Column) and not isinstance(base, Count) and base.name not in names.values():
         per = base.name
     own_scale = route.reading.labels[rate].scale if rate else 1
-    return Label(name, Kind.INTENSIVE, per, own_scale and own_scale * scale, whole.unit, per_settled=per is not None)
+    return Label(name, Kind.INTENSIVE, per, own_scale and own_scale * scale, rate and whole.unit, per_settled=per is not None)

@@ -74,6 +74,9 @@ class PaperScope:
     def sizes(self, amount: Quantity) -> list[Quantity]:
         return [self.size] if amount == self.amount else []
 
+    def follows(self, amount: Quantity, size: Quantity) -> bool:
+        return True
+
     def has_area(self, support: Support) -> bool:
         return True
 

@@ -1,0 +1,164 @@
+"""Spreads as a user meets them: named, chosen, and saved."""
+
+import numpy as np
+import pytest
+import shapely
+from geopandas.testing import assert_geodataframe_equal
+
+from tensity.planner import ask, load, plan
+from toys import POP, answer, close, layer, mosaic, refusal
+
+TOWN = layer([(0, 4), (4, 8)], pop=[100, 40])
+HALVES = layer([(0, 2), (2, 6), (6, 8)])
+COUNTS = dict.fromkeys(["pop", "men", "women", "poor"], "extensive") | {"rate": "intensive per 100 pop"}
+
+
+def census():
+    """Blocks whose people thin out from a centre, while poverty grows eastward."""
+    random = np.random.default_rng(1)
+    x, y = (axis.ravel() / 4 for axis in np.meshgrid(np.arange(40), np.arange(40)))
+    homes = random.poisson(300 * np.exp(-np.hypot(x - 3, y - 6) / 2) * random.lognormal(0, 0.6, len(x))) + 1
+    men, women = random.poisson(1.1 * homes), random.poisson(1.2 * homes)
+    poor = random.binomial(men + women, 0.02 + 0.095 * x)
+    columns = {"homes": homes, "men": men, "women": women, "pop": men + women, "poor": poor}
+    return layer(shapely.box(x, y, x + 0.25, y + 0.25), **columns, noise=random.lognormal(0, 2, len(x)))
+
+
+def zones(regions, seed):
+    made = ask(
+        ["pop", "men", "women", "poor"],
+        BLOCKS,
+        mosaic(regions, seed)[["geometry"]],
+        declare=BLOCK_COUNTS,
+        method="area",
+    )
+    return made.assign(rate=100 * made["poor"] / made["pop"]).drop(columns="coverage")
+
+
+BLOCKS = census()
+BLOCK_COUNTS = {name: kind for name, kind in COUNTS.items() if name != "rate"}
+TRACTS, WARDS = zones(40, 1), zones(55, 2)
+ON = WARDS[["geometry"]]
+WITH_HOMES = {"tracts": TRACTS, "blocks": BLOCKS[["homes", "geometry"]]}
+
+
+def error(result):
+    return (result["pop"] - WARDS["pop"]).abs().sum() / WARDS["pop"].sum()
+
+
+@pytest.mark.parametrize(
+    ("weights", "name", "expected"),
+    [
+        (layer([(0, 1), (1, 3), (3, 4)], homes=[6, 4, 0]), "w.homes", [80, 40, 20]),
+        (layer([shapely.Point(x, 0.5) for x in (1, 1.5, 1.7, 3, 7)]), "w", [75, 25, 40]),
+        (layer([shapely.LineString([(1, 0.5), (6, 0.5)])]), "w", [100 / 3, 200 / 3 + 40, 0]),
+        (layer([(1.5, 2.5), (5, 8)]), "w", [50, 50 + 40 / 3, 80 / 3]),
+    ],
+    ids=["amounts", "points", "lines", "polygons"],
+)
+def test_named_weights(weights, name, expected):
+    assert answer("pop", {"town": TOWN, "w": weights}, HALVES, weights=name) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_source_with_no_weight_under_it_goes_by_area_and_is_named():
+    result = ask("pop", TOWN, HALVES, declare=POP, weights=layer([(0, 1)]))
+    assert result["pop"].tolist() == close([100, 20, 20])
+    assert "spread by area: row 2" in result.attrs["tensity"]["notes"][0]
+
+
+def test_weights_may_share_the_amounts_name_or_be_a_file(tmp_path):
+    layer([(0, 2), (2, 4)], pop=[1, 3]).to_file(path := tmp_path / "old.gpkg")
+    assert answer("pop", {"town": TOWN, "old": path}, HALVES, weights="old.pop") == close([25, 95, 20])
+    assert answer("pop", TOWN, layer([(0, 1)]), weights=path)[0] <= 25
+
+
+def test_the_account_follows_the_weights_where_targets_overlap():
+    result = ask("pop", TOWN[:1], layer([(0, 2), (1, 3)]), declare=POP, weights=layer([(1, 2), (3, 4)]))
+    assert result["pop"].tolist() == close([50, 50])
+    assert [result.attrs["tensity"]["account"][0][key] for key in ("allocated", "outside")] == close([50, 50])
+
+
+def test_same_extent_loses_nothing_where_all_weight_lies_outside():
+    assert answer("pop", TOWN[:1], layer([(0, 1), (1, 2)]), weights=layer([(3, 4)]), same_extent=True) == close(
+        [50, 50]
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"method": "aera"}, "unknown-method"),
+        ({"method": "dasymetric"}, "no-weights"),
+        ({"weights": "homes"}, "unknown-weights"),
+        ({"weights": "source", "method": "smooth"}, "bad-option"),
+    ],
+)
+def test_what_cannot_be_followed_is_refused(options, code):
+    assert refusal("pop", TOWN, HALVES, **options).code == code
+
+
+def test_a_useful_layer_is_found_and_a_useless_one_refused():
+    by_area = error(ask("pop", TRACTS, ON, declare=COUNTS, method="area"))
+    best = plan("pop", WITH_HOMES, ON, declare=COUNTS)
+    assert error(best.run()) < by_area / 3
+    assert "blocks.homes" in best.assumptions[0] and "(chosen)" in best.routes[0].evidence[0]
+    assert [error(other.run()) for other in best.alternatives] == close([by_area])
+    noisy = {"tracts": TRACTS, "blocks": BLOCKS[["noise", "geometry"]]}
+    assert "noise" not in plan("pop", noisy, ON, declare=COUNTS | {"noise": "extensive"}).assumptions[0]
+
+
+@pytest.mark.parametrize("method", ["auto", "dasymetric", "fitted", "smooth", "pycnophylactic", "kriging", "blend"])
+def test_every_method_keeps_totals_sums_and_shares_and_can_be_saved(method, tmp_path):
+    best = plan(list(COUNTS), WITH_HOMES, ON, declare=COUNTS, method=method)
+    result = best.run()
+    assert result["pop"].sum() == close(TRACTS["pop"].sum())
+    assert (result["men"] + result["women"]).tolist() == close(result["pop"].tolist())
+    assert result["rate"].tolist() == close((100 * result["poor"] / result["pop"]).tolist())
+    assert result["rate"].between(0, 100).all() and (result["poor"] >= 0).all()
+    assert result["pop"].tolist() != close(answer("pop", TRACTS, ON, method="area"))
+    best.save(tmp_path / "w.json")
+    assert_geodataframe_equal(load(tmp_path / "w.json").run(), result)
+
+
+def test_the_choice_depends_on_neither_targets_nor_other_questions():
+    everything = ask(list(COUNTS), WITH_HOMES, ON, declare=COUNTS)
+    assert answer("rate", WITH_HOMES, ON[5:8], COUNTS) == close(everything["rate"][5:8].tolist())
+
+
+@pytest.mark.parametrize("want", ["pop", "rate", "poor / pop", "pop per km2"])
+def test_equivalent_chains_agree_and_classes_differ(want):
+    best = plan(f"x = {want}", WITH_HOMES, ON, declare=COUNTS)
+    expected = best.run()["x"].tolist()
+    assert all(best.by(route).run()["x"].tolist() == close(expected) for route in best.routes[0].equivalents)
+    assert [other.run()["x"].tolist() == close(expected) for other in best.alternatives] == [False]
+
+
+def test_a_mean_over_area_is_kriged_with_its_standard_error():
+    tracts, east = TRACTS[["geometry"]], lambda regions: (regions.centroid.x - 4_305_000) / 1000
+    tracts = tracts.assign(celsius=east(tracts))
+    kriged, plain = (
+        ask("celsius", tracts, ON, declare={"celsius": "intensive per area"}, method=m) for m in ("kriging", "area")
+    )
+    assert (kriged["celsius"] - east(ON)).abs().mean() < (plain["celsius"] - east(ON)).abs().mean() / 2
+    assert (kriged["celsius_se"] > 0).all() and "celsius_se" not in plain
+
+
+def test_intervals_mostly_hold_the_truth_and_are_empty_where_exact():
+    result = ask(["pop", "rate", "pop per km2"], TRACTS, ON, declare=COUNTS, interval=True)
+    truth = WARDS.assign(**{"pop per km2": WARDS["pop"] / WARDS.area * 1e6})
+    for name in ("pop", "rate", "pop per km2"):
+        assert truth[name].between(result[f"{name}_low"], result[f"{name}_high"]).mean() > 0.8
+        assert (result[f"{name}_high"] - result[f"{name}_low"]).median() < 2 * result[name].median()
+    exact = ask("rate", TRACTS, "whole", declare=COUNTS, interval=0.9)
+    assert exact["rate_low"][0] == exact["rate"][0] == exact["rate_high"][0]
+
+
+@pytest.mark.parametrize(
+    "want", ["pop / homes", "1 - rate / 100", "men - women", "-pop", "mean(pop)", "r", "r * homes"]
+)
+def test_any_expression_has_an_interval_round_its_value(want):
+    sources = WITH_HOMES | {"tracts": TRACTS.assign(r=TRACTS["rate"] / 7)}
+    declare = COUNTS | {"homes": "extensive", "r": "intensive per homes"}
+    result = ask(f"x = {want}", sources, ON, declare=declare, interval=90, method="area")
+    assert ((result["x_low"] <= result["x"]) & (result["x"] <= result["x_high"])).all()
+    assert (result["x_low"] < result["x_high"]).mean() > 0.9
