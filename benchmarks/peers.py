@@ -4,6 +4,8 @@ A job is two GeoDataFrames: sources with a count `pop`, and targets. A peer give
 The peers need Python 3.12 or later: `pip install tobler "apache-sedona[db]"`.
 """
 
+import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -123,3 +125,30 @@ PEERS = {
         "containment first": partial(with_sedonadb, small_batches=True, test_containment=True),
     },
 }
+
+
+def timed(way, layers=(), runs=3):
+    """The best time and the answer. Each run gets copies, which have no spatial index yet."""
+    seconds = []
+    for _ in range(runs):
+        copies = [layer.copy() for layer in layers]
+        start = time.perf_counter()
+        answer = way(*copies)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), answer
+
+
+def at_its_best(peer, layers, answer):
+    """A peer's least time and the setting that gave it. At every setting it must agree with the answer."""
+    seconds = {}
+    for setting, way in PEERS[peer].items():
+        try:
+            way(layers[0][:1], layers[1][:50])  # imports, and starts any workers
+            seconds[setting], theirs = timed(way, layers, runs=1)
+        except ImportError:
+            raise
+        except Exception as error:  # SedonaDB's ST_Within rejects some valid polygons
+            print(f"{peer} fails with {setting}: {str(error)[:80]}", file=sys.stderr)
+            continue
+        np.testing.assert_allclose(theirs, answer, rtol=1e-5, atol=1e-5)  # tobler's areas are float32
+    return min((time, setting) for setting, time in seconds.items())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.pieces import NOISE, PieceTable
+from ..geometry.pieces import NOISE, ROUNDING, PieceTable
 from ..refusal import Refusal
 from . import names
 from .ids import Ids
@@ -52,14 +52,15 @@ def zones_and_pieces(crosswalk: str, rows: Rows, targets: int) -> tuple[Zones, P
     kept = np.logical_or.reduce([cover > 0, *(summed(each) > 0 for each in shares.values())])
     share = np.where(share > 1 - NOISE, 1.0, share)
     table = PieceTable(source, target, share, cover, (len(rows.sources), targets), "crosswalk").take(kept)
-    reach = np.minimum(table.per_source(table.share), 1 - rows.per_source(main * (rows.targets.codes < 0)))
+    placed_once = np.maximum(1 - rows.per_source(main * (rows.targets.codes < 0)), 0)
+    reach = np.where((in_targets := table.per_source(table.share)) > placed_once + ROUNDING, placed_once, in_targets)
 
     whole = rows.per_source(main)
     own_km2 = None if km2 is None else np.divide(rows.per_source(km2), whole, out=whole * 0, where=whole > 0)
     placed = whole > 0 if own_km2 is None else own_km2 > 0
     on_pieces = {column: summed(each)[kept] for column, each in shares.items()}
     zones = Zones(crosswalk, rows.sources.distinct, placed, own_km2, on_pieces, _chosen(list(rows.weights), area))
-    return zones, table, np.clip(reach, 0, 1)
+    return zones, table, reach
 
 
 def _pairs(rows: Rows, targets: int) -> tuple[np.ndarray, np.ndarray, Summed]:

@@ -13,7 +13,7 @@ from ..refusal import Refusal, listed, suggestion
 from .access import admit, inside
 from .datafile import LARGEST_UNPACKED, DataFile, Stored, damaged, reading, stem, too_large_to_unpack
 
-_SIGNATURES = {".gpkg": b"SQLite format 3", ".fgb": b"fgb", ".shp": b"\0\0\x27\x0a", ".parquet": b"PAR1"}
+_SIGNATURES = {".gpkg": b"SQLite format 3\0", ".fgb": b"fgb\3fgb", ".shp": b"\0\0\x27\x0a", ".parquet": b"PAR1"}
 _PARQUET = (".parquet", ".geoparquet", ".pq")
 _VECTOR = (".gpkg", ".shp", ".fgb", ".geojson", ".json")
 _MAYBE_TEXT = (".txt", ".dat")
@@ -172,7 +172,7 @@ def _check_start(file: Stored, suffix: str) -> None:
         start = stream.read(16)
     if not start:
         raise Refusal("empty-file", f"{file} is empty.", ["Download or export it again."])
-    if not start.startswith(_SIGNATURES.get(suffix, b"")):
+    if not start.startswith(_SIGNATURES.get(suffix, b"")) or (suffix == ".fgb" and b"\0" not in start):
         raise damaged(file, f"it is not a {suffix} file, though named as one")
 
 

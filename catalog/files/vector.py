@@ -114,7 +114,8 @@ class GeoJson(VectorFile):
         DataFile.__init__(self, path, path.stem)
         content = file.read_bytes()
         text = content.decode("utf-8-sig")
-        if not re.match(r"\s*\{", text) or not re.search(r'"(coordinates|features|arcs)"\s*:', text):
+        leads_elsewhere = re.search("<OGRVRTDataSource|gdal_streamed_alg", text[:2000], re.IGNORECASE)  # to GDAL
+        if leads_elsewhere or not re.match(r"\s*\{", text) or not re.search(r'"(coordinates|features|arcs)"\s*:', text):
             raise damaged(file, "it is not GeoJSON")
         named = _crs_names(file, text)
         self._source, self._layer = content, None

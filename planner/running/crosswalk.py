@@ -20,7 +20,6 @@ from ...operations import COARSE, Q, S
 from ...operations.diagram import split
 from ...operations.ground import Transfer
 from ..search.routes import Route
-from .execution import evaluate
 from .output import refuse_input
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def crosswalk_of(routes: list[Route]) -> pd.DataFrame:
     }
     if km2 is not None:
         weights[names.KM2] = np.r_[km2, (rest * source.area)[outside]]
-    for name, own in _own_shares(routes, pieces, share):
+    for name, own in _own_shares(routes, pieces):
         left = 1 - pieces.per_source(own * transfer.once[pieces.source])
         weights[names.WEIGHT + name] = np.r_[own, np.maximum(left, 0)[outside]]
     rows = np.r_[pieces.source, outside], np.r_[pieces.target, np.full(len(outside), -1)]
@@ -74,19 +73,16 @@ def _only_transfer(routes: list[Route]) -> Transfer:
     return next(iter(moved.values()))
 
 
-def _own_shares(routes: list[Route], pieces: PieceTable, by_area: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """For each amount that is split by other weights than area, each piece's share. Missing sources keep area's."""
+def _own_shares(routes: list[Route], pieces: PieceTable) -> Iterator[tuple[str, np.ndarray]]:
+    """For each amount that is split by other weights than area, each piece's share of it."""
     for route in routes:
         setting = route.reading.setting
         for step in route.step.walk():
-            if step.operation is split and isinstance(step.bound[S], Weights) and isinstance(step.bound[Q], Column):
-                part, whole = (evaluate(size, setting)[size] for size in step.inputs[1:])
-                table = setting.transfer_at(step.bound[COARSE]).table
-                part = part[table.target] if step.type.support == setting.target else part
-                shares, whole = by_area.copy(), whole[table.source]
-                own = np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
-                shares[pieces.rows_of(table.source, table.target)] = own
-                yield step.bound[Q].name, shares
+            if step.operation is split and isinstance(step.bound[S], Weights):
+                transfer = setting.transfer_at(step.bound[COARSE])
+                rows = transfer.pieces.rows_of(pieces.source, pieces.target)
+                shares = np.append(setting.shares(step.bound[S], transfer), 0)[rows]
+                yield from ((leaf.name, shares) for leaf in step.bound[Q].leaves() if isinstance(leaf, Column))
 
 
 def _ids(prefix: str, layer: Layer, rows: np.ndarray) -> dict[str, pd.Series]:

@@ -197,3 +197,12 @@ def test_real_layers_read_as_geopandas_reads_them(shared):
         ours, theirs = open_file(path).read(), gpd.read_parquet(path)
         assert ours.crs == theirs.crs
         pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, check_like=True)
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.fgb", "fgb"), ("b.fgb", "fgb\3fgb"), ("c.geojson", '{"features": "')])
+def test_a_file_cannot_stand_for_another(wards, tmp_path, name, start):
+    write_result(wards, other := tmp_path / "other.geojson", overwrite=False)
+    link = f"<OGRVRTDataSource><OGRVRTLayer name='other'><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer>"
+    (tmp_path / name).write_text(f"{start}{link}</OGRVRTDataSource>")
+    with pytest.raises(Refusal, match="it is not"):
+        open_file(tmp_path / name)
