@@ -20,6 +20,7 @@ from ...catalog.sources import Sources, crosswalk_among, open_sources
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
 from ...catalog.types import Relation
 from ...operations.ground import Footprint, Ground
+from ..requests.guard import check_options
 from .options import Options
 from .references import area_unit
 from .syntax import Name, Want, names_in, parse
@@ -42,6 +43,7 @@ class Situation:
         scheduler: Any = None,
         weights: pd.DataFrame | None = None,
     ) -> None:
+        check_options(options)
         self.on, self.options = on, options
         self.layers = open_sources(sources)
         via = None if options.via is None else crosswalk_among(self.layers, options.via)

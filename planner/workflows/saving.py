@@ -53,7 +53,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
     on = str(situation.on) if is_derived(situation.on) else None
     crs = situation.options.crs
     if given := situation.given:
-        place = given.name if given in situation.layers else f"./{address(given)}".replace("./../", "../")
+        place = given.name if given in situation.layers else _not_a_name(address(given))
         on = f"buffer:{place}:{parts[1]}" if (parts := buffer_parts(situation.on)) else place
         if given not in situation.layers:
             crs = tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in crs)
@@ -79,6 +79,11 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
         pinned={key: value for route in plan.routes for key, value in route.reading.setting.pinned(route.does).items()},
         answers=[SavedAnswer(want=route.reading.want.text, steps=saved_steps(route.step)) for route in plan.routes],
     ), frames
+
+
+def _not_a_name(address: str) -> str:
+    """A target's path must not read as a source's name, or as `whole`."""
+    return address if address.startswith("../") else f"./{address}"
 
 
 def _labels(plan: Plan) -> dict[str, str]:

@@ -50,10 +50,10 @@ def test_the_saved_spelling_and_source_are_the_ones_that_run(tmp_path):
 
 def test_paths_are_relative_and_nothing_is_replaced_unasked(folder):
     best = plan("rate", folder / "tracts.gpkg", f"buffer:{folder / 'wards.gpkg'}:1km", declare=RATE)
-    (folder / "flows").mkdir()
-    best.save(path := folder / "flows/w.json")
+    (folder / "a/b").mkdir(parents=True)
+    best.save(path := folder / "a/b/w.json")
     saved = json.loads(path.read_text())
-    assert (saved["sources"], saved["on"]) == ({"tracts": "../tracts.gpkg"}, "buffer:../wards.gpkg:1km")
+    assert (saved["sources"], saved["on"]) == ({"tracts": "../../tracts.gpkg"}, "buffer:../../wards.gpkg:1km")
     assert_geodataframe_equal(load(path).run(), best.run())
     with pytest.raises(Refusal, match="--overwrite"):
         best.save(path)
