@@ -6,13 +6,14 @@ import shlex
 from collections.abc import Iterator
 
 from ....catalog.numbers import CERTAIN_CODES
-from ....catalog.refusal import Refusal
+from ....catalog.refusal import Refusal, listed
 from ....catalog.targets.cells import Tiling
 from ...plans import Plan
-from ...running.result import COVERAGE
+from ...running.execution import execute
+from ...running.result import COVERAGE, check_names
 from ..bundle import Bundle
 from ..words import Names, comment
-from .answers import answer, check_steps
+from .answers import Answer, answer, check_steps
 from .pieces import Pieces
 from .script import Script, identifier
 from .shapes import Shapes
@@ -42,14 +43,17 @@ def fill(bundle: Bundle) -> None:
         raise Refusal("too-large", cause, ["Export them in several parts."])
     for route in plan.routes:
         check_steps(route)
+    if situation.options.interval:
+        raise Refusal("cannot-export", "SQL cannot express intervals.", ["Plan again without --interval."])
     names = Names(layer.name for layer in [*bundle.layers, situation.target])
     result, script = names.new(f"{bundle.plain_name} result"), Script(names)
     tables = Tables(script, plan.names)
-    pieces, skip = Pieces(situation.atlas, Shapes(tables)), situation.options.missing == "skip"
-    answers = {
-        name: answer(name, route, pieces, skip_missing=skip)
-        for name, route in zip(plan.names, plan.routes, strict=True)
-    }
+    pieces, outcomes = (
+        Pieces(situation.atlas, Shapes(tables)),
+        dict(zip(plan.names, map(execute, plan.routes), strict=True)),
+    )
+    answers = {name: answer(name, outcome, pieces) for name, outcome in outcomes.items()}
+    check_names(plan.routes, situation, [each.more for each in answers.values()])
     ending = (
         f"-- The target with the answers.\nCREATE TABLE {result} AS\n{_result(plan, tables, answers)};\n\nCOMMIT;\n"
     )
@@ -61,21 +65,26 @@ def fill(bundle: Bundle) -> None:
     bundle.texts[data] = _loading(tables)
     files = " ".join(f"-f {shlex.quote(str(path))}" for path in (data, bundle.path))
     bundle.usage = f"Make the table {result} with: psql -v ON_ERROR_STOP=1 {files}"
+    if lacks := [
+        f"{name}_{end}" for name, each in outcomes.items() for end in each.columns if end not in answers[name].more
+    ]:
+        bundle.usage += f"\nSQL cannot express these columns, and leaves them out: {listed(lacks)}."
 
 
-def _result(plan: Plan, tables: Tables, answers: dict[str, str]) -> str:
+def _result(plan: Plan, tables: Tables, answers: dict[str, Answer]) -> str:
     situation = plan.situation
     target = tables[situation.target]
     situation.target.load(situation.target.columns)
     columns = {name: f"here.{target.column(name)}" for name in situation.target.columns if name != COVERAGE}
-    columns |= {name: f"{table}.value" for name, table in answers.items()}
-    if situation.options.missing == "skip":
-        columns |= {f"{name}_known": f"{table}.known" for name, table in answers.items()}
-    coverages = ", ".join(f"{table}.coverage" for table in answers.values())
+    columns |= {name: f"{table}.value" for name, (table, _) in answers.items()}
+    columns |= {
+        f"{name}_{end}": f"{table}.{own}" for name, (table, more) in answers.items() for end, own in more.items()
+    }
+    coverages = ", ".join(f"{table}.coverage" for table, _ in answers.values())
     columns[COVERAGE] = f"least({coverages})"
     select = [f"here.{target.id}", *(f"{value} AS {identifier(name)}" for name, value in columns.items())]
     lines = ["SELECT " + ",\n    ".join([*select, f"here.{target.geometry}"]), f"FROM {target.name} here"]
-    lines += [f"    JOIN {table} ON {table}.id = here.{target.id}" for table in answers.values()]
+    lines += [f"    JOIN {table} ON {table}.id = here.{target.id}" for table, _ in answers.values()]
     lines += [f"WHERE greatest({coverages}) > 0"] if isinstance(situation.target, Tiling) else []
     return "\n".join([*lines, "ORDER BY 1"])
 

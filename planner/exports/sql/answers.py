@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from ....catalog.quantities import Constant, Scaled, Weights, published_rate, spoken
+from typing import NamedTuple
+
+from ....catalog.quantities import Constant, Scaled, Weights, published_rate
 from ....catalog.refusal import Refusal
+from ...running.execution import Outcome
 from ...search.routes import Route
 from ...search.steps import Step
 from ..python import heading
@@ -12,14 +15,17 @@ from .ground import Ground, covered
 from .pieces import IS_SLIVER, Pieces
 from .script import Queries, number
 from .site import InexpressibleError, SqlSite, Term
+from .tallies import tally
+
+_BY_HAND = {"tally": tally}
 
 
 def check_steps(route: Route) -> None:
     """Refuse the first step that SQL cannot express."""
     for step in route.step.walk():
         if weights := [term for term in step.type.quantity.walk() if isinstance(term, Weights)]:
-            raise _refusal(route, step, f"spreads by {weights[0].method}", "Plan again with --method area")
-        if not step.operation.algebraic:
+            raise _refusal(route, step, f"spreads by {weights[0]}, not by area", "Plan again with --method area")
+        if not step.operation.algebraic and step.operation.name not in _BY_HAND:
             raise _refusal(route, step, "is more than arithmetic and sums")
     if not route.reading.setting.ground.transfers:
         raise _refusal(route, route.step, "does not move values between regions")
@@ -27,19 +33,29 @@ def check_steps(route: Route) -> None:
 
 def _refusal(route: Route, step: Step, why: str, *fixes: str) -> Refusal:
     place = f"step {route.step.walk().index(step) + 1} of {route.reading.want.text!r}"
-    cause = f"SQL cannot express {place}: {step.operation.name}, which gives {spoken(step.type.quantity)}, {why}."
+    cause = f"SQL cannot express {place}: {step.operation.name} {why}."
     return Refusal("cannot-export", cause, [*fixes, "Export it --to python, cwl or snakemake."])
 
 
-def answer(name: str, route: Route, pieces: Pieces, *, skip_missing: bool) -> str:
-    """A table of (id, value, known, coverage), with a row for each target."""
-    setting, script = route.reading.setting, pieces.script
+class Answer(NamedTuple):
+    table: str
+    """(id, value, coverage, ...), with a row for each target."""
+    more: dict[str, str]
+    """The table's further columns, by their suffix in the result."""
+
+
+def answer(name: str, outcome: Outcome, pieces: Pieces) -> Answer:
+    route, script = outcome.route, pieces.script
+    setting, further = route.reading.setting, []
     ground, queries = Ground(setting.operands, pieces), Queries(script.names)
     terms: dict[Step, Term] = {}
     for step in route.step.walk():
         site, first = SqlSite(step.bound, step.type.support, setting, ground, queries), len(queries.parts)
+        inputs, by_hand = [terms[each] for each in step.inputs], _BY_HAND.get(step.operation.name)
         try:
-            term = step.operation.run(site, *(terms[each] for each in step.inputs))
+            term, *further = (
+                by_hand(site, step.type.quantity, *inputs) if by_hand else [step.operation.run(site, *inputs)]
+            )
         except InexpressibleError as error:
             raise _refusal(route, step, f"needs {error}") from None
         if not term.uses or term != Term.of(term.uses[0]):
@@ -48,17 +64,22 @@ def answer(name: str, route: Route, pieces: Pieces, *, skip_missing: bool) -> st
         if queries.parts[first:]:
             queries.parts[first] = f"{comment('--', ' '.join(described(step)))}\n{queries.parts[first]}"
 
-    value = _masked(terms[route.step], ground, queries, skip_missing)
-    value = _copied_where_unmixed(value, route, ground, queries)
-    shares = {"known": [covered(each, "takes_part") for each in ground.of.values()], "coverage": ground.coverage()}
-    columns = {"value": value} | {column: _least(column, each, queries) for column, each in shares.items()}
+    skip = setting.ground.skip_missing
+    value, *further = (_masked(term, ground, queries, skip) for term in [terms[route.step], *further])
+    more = dict(zip(outcome.findings[-1].columns, further, strict=False))
+    if skip:
+        more["known"] = _least("known", [covered(each, "takes_part") for each in ground.of.values()], queries)
+    columns = {"value": _copied_where_unmixed(value, route, ground, queries)}
+    columns |= {"coverage": _least("coverage", ground.coverage(), queries)}
+    names = {suffix: f"more_{number}" for number, suffix in enumerate(more, 1)}
+    columns |= {names[suffix]: term for suffix, term in more.items()}
     target = pieces.tables[ground.target]
     used = Term("", tuple(dict.fromkeys(query for term in columns.values() for query in term.uses)))
     select = ",\n    ".join(f"{term.text} AS {column}" for column, term in columns.items())
     steps = ",\n".join(queries.parts)
     rows = f"{target.name} here{used.joined(f'here.{target.id}')}"
     query = f"WITH\n{steps}\nSELECT here.{target.id} AS id,\n    {select}\nFROM {rows}"
-    return script.add(f"answer {name}", f"---- {heading(route)}", query)
+    return Answer(script.add(f"answer {name}", f"---- {heading(route)}", query), names)
 
 
 def _masked(value: Term, ground: Ground, queries: Queries, skip_missing: bool) -> Term:

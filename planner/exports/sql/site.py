@@ -53,7 +53,7 @@ class Term:
 
 class SqlSite:
     def __init__(self, bound: Bindings, here: Support, setting: Setting, ground: Ground, queries: Queries) -> None:
-        self._bound, self._here, self._setting, self._ground, self._queries = bound, here, setting, ground, queries
+        self._bound, self._here, self.setting, self._ground, self._queries = bound, here, setting, ground, queries
 
     def __getitem__(self, variable: Var) -> Any:
         return self._bound[variable]
@@ -66,22 +66,26 @@ class SqlSite:
         if isinstance(self._here, Pieces):
             rows = f"(SELECT id FROM {self._pieces_at(self._here)} WHERE takes_part)"
         else:
-            on_target = self._here == self._setting.target
+            on_target = self._here == self.setting.target
             table = self._ground.tables[
-                self._ground.target if on_target else self._setting.transfer_at(self._here).layer
+                self._ground.target if on_target else self.setting.transfer_at(self._here).layer
             ]
             rows = f"(SELECT {table.id} AS id FROM {table.name})"
         return f"SELECT here.id, {term.text} AS value\nFROM {rows} here{term.joined('here.id')}"
 
+    def parts(self, fine: Term) -> str:
+        """The clauses that give a term's value for each piece that takes part."""
+        joins = fine.joined("piece.id" if isinstance(self[FINE], Pieces) else "piece.source")
+        return f"FROM {self._pieces_at(self[FINE])} piece{joins}\nWHERE takes_part"
+
     def sum(self, fine: Term) -> Term:
         """SQL's own sum would pass over a missing part."""
-        joins = fine.joined("piece.id" if isinstance(self[FINE], Pieces) else "piece.source")
         value = f"CASE WHEN count({fine.text}) = count(*) THEN sum({fine.text}) END"
-        rows = f"FROM {self._pieces_at(self[FINE])} piece{joins}\nWHERE takes_part GROUP BY piece.target"
-        return self._term("summed", f"SELECT piece.target AS id, {value} AS value\n{rows}")
+        rows = f"{self.parts(fine)} GROUP BY piece.target"
+        return self.term("summed", f"SELECT piece.target AS id, {value} AS value\n{rows}")
 
     def copy(self, coarse: Term) -> Term:
-        return self._down(coarse, self._setting.transfer_at(self[COARSE]), isinstance(self[FINE], Pieces))
+        return self._down(coarse, self.setting.transfer_at(self[COARSE]), isinstance(self[FINE], Pieces))
 
     def per(self, amount: Term, size: Term) -> Term:
         return amount / size
@@ -93,28 +97,28 @@ class SqlSite:
         if isinstance(quantity, Constant):
             return Term(number(quantity.value))
         if quantity == AREA:
-            transfer = self._setting.transfer_at(self._here)
-            own = self._add("areas", f"SELECT id, area AS value FROM {self._ground.pieces.shapes.area(transfer.layer)}")
+            transfer = self.setting.transfer_at(self._here)
+            own = self.add("areas", f"SELECT id, area AS value FROM {self._ground.pieces.shapes.area(transfer.layer)}")
             rows = f"{self._of(transfer)} piece JOIN {own} own ON own.id = source"
             query = f"SELECT piece.id, share * value AS value\nFROM {rows}"
-            return self._placed(transfer, own, self._add("piece areas", query))
+            return self._placed(transfer, own, self.add("piece areas", query))
         if not isinstance(column := published_rate(quantity) or quantity, Column):
             raise InexpressibleError(str(quantity))
-        values = self._term("read", self._ground.values(column))
-        at_target = self._here == self._setting.target
-        return self._down(values, self._setting.operands.transfer(column), False) if at_target else values
+        values = self.term("read", self._ground.values(column))
+        at_target = self._here == self.setting.target
+        return self._down(values, self.setting.operands.transfer(column), False) if at_target else values
 
     def apportioned(self, amount: Quantity) -> Term:
-        ground, transfer = self._ground, self._setting.served_by(amount, self._here)
+        ground, transfer = self._ground, self.setting.served_by(amount, self._here)
         assert transfer is not None
         if isinstance(amount, Parts | Gap):
-            return self._placed(transfer, *self._parts(amount, transfer))
+            return self._placed(transfer, *self._known_parts(amount, transfer))
         assert isinstance(amount, Column)
-        layer = self._setting.operands.catalog.layer(amount)
+        layer = self.setting.operands.catalog.layer(amount)
         known = (
             f"SELECT id, value FROM ({ground.values(amount)}) size JOIN {ground.known[layer]} USING (id) WHERE known"
         )
-        own, on_pieces = self._gather(transfer, layer, self._add("sizes", known))
+        own, on_pieces = self._gather(transfer, layer, self.add("sizes", known))
         lacking = (
             None
             if transfer.pieces.for_copying
@@ -122,11 +126,11 @@ class SqlSite:
         )
         return self._placed(transfer, own, on_pieces, lacking)
 
-    def _parts(self, amount: Parts | Gap, transfer: Transfer) -> tuple[str, str]:
-        parts = self._setting.parts(amount.whole)
+    def _known_parts(self, amount: Parts | Gap, transfer: Transfer) -> tuple[str, str]:
+        parts = self.setting.parts(amount.whole)
         assert parts is not None and isinstance(amount.whole, Column)
-        catalog = self._setting.operands.catalog
-        column = next(each for each in self._setting.others[amount.whole] if catalog.layer(each) is parts.layer)
+        catalog = self.setting.operands.catalog
+        column = next(each for each in self.setting.others[amount.whole] if catalog.layer(each) is parts.layer)
         if isinstance(amount, Parts):
             return self._gather(transfer, parts.layer, self._ground.given(column))
         filling = f"""
@@ -134,9 +138,9 @@ class SqlSite:
             FROM {self._ground.pieces.overlay(parts.layer, transfer.layer)}
                 JOIN {self._ground.given(column)} ON id = source
             WHERE value IS NOT NULL GROUP BY id"""
-        own, on_pieces = self._gather(transfer, parts.layer, self._add("filling", filling))
+        own, on_pieces = self._gather(transfer, parts.layer, self.add("filling", filling))
         floor = 10 * ROUNDING
-        whole = self._add(
+        whole = self.add(
             "gaps", f"SELECT id, CASE WHEN 1 - value > {floor} THEN 1 - value ELSE 0 END AS value FROM {own}"
         )
         query = f"""
@@ -145,7 +149,7 @@ class SqlSite:
                 JOIN {whole} whole ON whole.id = source,
                 LATERAL (SELECT CASE WHEN share - part.value > {floor} THEN share - part.value
                     ELSE 0 END AS rest) gap"""
-        return whole, self._add("piece gaps", query)
+        return whole, self.add("piece gaps", query)
 
     def _gather(self, transfer: Transfer, other: Layer, amounts: str) -> tuple[str, str]:
         """Another layer's amounts, cut by area, summed over each source and over each of all the pieces."""
@@ -157,7 +161,7 @@ class SqlSite:
             FROM {table.name} own LEFT JOIN {across} cut ON cut.target = own.{table.id}
                 LEFT JOIN {amounts} amount ON amount.id = cut.source
             GROUP BY 1"""
-        own = self._add("gathered", query)
+        own = self.add("gathered", query)
         if uncut:
             query = f"SELECT piece.id, value FROM {self._of(transfer)} piece JOIN {own} own ON own.id = source"
         else:
@@ -167,31 +171,31 @@ class SqlSite:
                     LEFT JOIN {pieces.cells(other, transfer.layer, transfer.target)} cell USING (source, target)
                     LEFT JOIN {amounts} amount ON amount.id = cell.id
                 GROUP BY piece.id"""
-        return own, self._add("gathered in pieces", query)
+        return own, self.add("gathered in pieces", query)
 
     def _placed(self, transfer: Transfer, own: str, on_pieces: str, lacking: str | None = None) -> Term:
         """A size on this support. `lacking` has the share of each piece that the size's own layer has left out."""
         rows = f"{self._of(transfer)} piece JOIN {on_pieces} USING (id)"
-        if self._here != self._setting.target and not isinstance(self._here, Pieces):
+        if self._here != self.setting.target and not isinstance(self._here, Pieces):
             if not transfer.same_extent:
                 return Term.of(own)
             value = "sum(value)"
             if not transfer.pieces.for_copying and (once := self._ground.pieces.once(transfer.layer, transfer.target)):
                 value, rows = "sum(value * coalesce(once, 1))", f"{rows} LEFT JOIN {once} o ON o.id = source"
-            return self._term("sizes of pieces", f"SELECT source AS id, {value} AS value\nFROM {rows} GROUP BY source")
+            return self.term("sizes of pieces", f"SELECT source AS id, {value} AS value\nFROM {rows} GROUP BY source")
         value = "value * piece.inside"
         if lacking:
             value = "value * least(piece.inside / NULLIF(lacking.inside, 0), 1)"
             rows += f" LEFT JOIN {lacking} lacking USING (source, target)"
         if isinstance(self._here, Pieces):
-            return self._term("sizes", f"SELECT id, {value} AS value\nFROM {rows} WHERE takes_part")
-        return self._term(
+            return self.term("sizes", f"SELECT id, {value} AS value\nFROM {rows} WHERE takes_part")
+        return self.term(
             "sizes", f"SELECT target AS id, sum({value}) AS value\nFROM {rows} WHERE takes_part GROUP BY target"
         )
 
     def _down(self, coarse: Term, transfer: Transfer, to_pieces: bool) -> Term:
         rows = f"FROM {self._of(transfer)} piece{coarse.joined('piece.source')}\nWHERE takes_part"
-        return self._term(
+        return self.term(
             "copied", f"SELECT piece.{'id' if to_pieces else 'target'} AS id, {coarse.text} AS value\n{rows}"
         )
 
@@ -199,10 +203,10 @@ class SqlSite:
         return self._ground.of[transfer.layer]
 
     def _pieces_at(self, support: Support) -> str:
-        return self._of(self._setting.transfer_at(support))
+        return self._of(self.setting.transfer_at(support))
 
-    def _add(self, wish: str, query: str) -> str:
+    def add(self, wish: str, query: str) -> str:
         return self._queries.add(f"the {wish}", "", query)
 
-    def _term(self, wish: str, query: str) -> Term:
-        return Term.of(self._add(wish, query))
+    def term(self, wish: str, query: str) -> Term:
+        return Term.of(self.add(wish, query))

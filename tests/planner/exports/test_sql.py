@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from tensity.planner import plan
+from tensity.planner import Refusal, plan
 from tensity.planner.exports import export
 from toys import MOSAIC, NA, layer, lonlat, mosaic
 
@@ -65,7 +65,7 @@ def agree(got, made, rtol=1e-7):
     expected = pd.DataFrame(made.run().drop(columns="geometry"))
     assert expected[made.names].notna().any().all()
     got = got.iloc[:, 1:-1].set_axis(expected.columns, axis=1)
-    added = [name for name in expected if name in (*made.names, "coverage") or name.endswith("_known")]
+    added = [name for name in expected if name in made.names or name not in made.situation.target.columns]
     pd.testing.assert_frame_equal(got[added], expected[added], check_dtype=False, rtol=rtol, atol=1e-9)
 
 
@@ -74,7 +74,7 @@ def gappy():
     tracts = mosaic(60, seed=1)
     tracts.loc[3, "poor"], tracts.loc[8, ["pop", "poor", "rate"]] = -99999999, [0, 0, NA]
     tracts.loc[20, "pop"], tracts.loc[31, "rate"] = NA, NA
-    return tracts.assign(rain=np.arange(60.0), county=np.arange(60) % 4)
+    return tracts.assign(rain=np.arange(60.0), county=np.arange(60) % 4, use=["it's", "B", "a"] * 20)
 
 
 def bare(regions, seed, side=10):
@@ -95,7 +95,8 @@ MANY = [
     "d = mean(pop)",
     "e = rate * pop",
 ]
-DECLARED = MOSAIC | {"rain": "intensive per area"}
+DECLARED = MOSAIC | {"rain": "intensive per area", "use": "nominal", "county": "nominal"}
+TALLIES = ["majority(use)", "shares(county, pop)", "100 * share(use, 'B')"]
 AMOUNTS = dict.fromkeys(["pop", "kwh", "homes", "cars"], "extensive")
 CIRCLES = layer(shapely.buffer(shapely.points([(3, 3), (4, 4), (5, 3), (10, 10), (20, 20)]), 2.5))
 TWO = [(0, 1), (1, 4)]
@@ -137,6 +138,9 @@ CASES = {
     "keys without a CRS": (["pop"], *UNPLACED, AMOUNTS, {}),
     "a class by key": (["use"], PARENTS, KEYED, {"use": "nominal"}, {}),
     "a class over a sliver": (["use"], PARENTS, layer([(0, 2.001), (3, 4)]), {"use": "nominal"}, {}),
+    "classes tallied": (TALLIES, gappy(), bare(12, 2, side=12), DECLARED, {}),
+    "classes tallied in groups": (TALLIES, gappy(), "whole", DECLARED, SKIP),
+    "classes of one's own": (TALLIES[:1], gappy(), None, DECLARED, {}),
     "two layers": (["kwh per homes", "kwh + homes"], ENERGY, bare(9, 2), AMOUNTS, {}),
     "two layers, skipped": (["kwh per homes"], ENERGY, bare(9, 2), AMOUNTS, SKIP),
     "two layers, same extent": (["kwh per homes"], ENERGY, bare(9, 2, 8), AMOUNTS, CONSERVE),
@@ -189,3 +193,17 @@ def test_tables_that_no_longer_fit_the_plan_stop_the_script(in_sql):
     made = plan("pop", layer(TWO, pop=[1, 2]), layer([(0, 4), (5, 6)]), declare={"pop": "extensive"})
     assert "no longer nest" in in_sql(made, "UPDATE target SET geom = ST_Translate(geom, 500, 0)")
     assert "EPSG:3035" in in_sql(made, "UPDATE target SET geom = ST_Transform(geom, 4326)")
+
+
+def test_other_spreads_and_intervals_are_refused(tmp_path):
+    question = ("pop", mosaic(30, seed=1), bare(9, 2))
+    with pytest.raises(Refusal, match=r"(?s)step 2 of 'pop': pycnophylactic.*--method area"):
+        export(plan(*question, declare=MOSAIC, method="pycnophylactic"), "sql", tmp_path / "plan.sql")
+    with pytest.raises(Refusal, match="without --interval"):
+        export(plan(*question, declare=MOSAIC, method="area", interval=0.9), "sql", tmp_path / "plan.sql")
+
+
+def test_margins_that_are_left_out_are_named(tmp_path):
+    declare = {"pop": "extensive", "error": "margin of pop"}
+    made = plan("pop", layer(TWO, pop=[10, 20], error=[3, 4]), "whole", declare=declare)
+    assert "leaves them out: pop_moe" in export(made, "sql", tmp_path / "plan.sql").usage
