@@ -100,8 +100,7 @@ def notes(operands: Operands) -> Iterator[str]:
         dataset = operands.catalog.datasets[column.dataset]
         yield from dataset.rows.file.notes if dataset.rows.file else ()
         if join := dataset.join:
-            yield f"{dataset.name} is joined to {dataset.layer.name} by {join.table_key} = {join.layer_key}."
-            yield from join.notes
+            yield from (f"{dataset.name} on {dataset.layer.name}: {note}" for note in join.notes)
         if isinstance(column, Count) or (values := operands.values(column)).dtype == object:
             continue
         if decoded := dataset.numbers(column.name).decoded:

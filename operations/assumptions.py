@@ -36,7 +36,7 @@ def spread_like(amount: Quantity, size: Quantity, within: Support) -> list[Assum
     if size == AREA:
         claim = f"spread evenly over the area of each region of {within}"
     elif isinstance(size, Weights):
-        claim = f"spread within each region of {within} {size.in_words} ({size.method})"
+        claim = f"spread {size.in_words} within each region of {within}"
     elif isinstance(amount, Implied) and size == amount.base:
         return [uniform(amount.rate, within)]
     else:

@@ -105,7 +105,7 @@ class Methods:
         if parameters["method"] == "area" and "tied" not in parameters:
             return None
         method = "smooth" if parameters["method"] == "area" else _method(parameters)
-        how = _in_words(parameters) + (", with a share that varies within it" if tied else "")
+        how = _in_words(parameters) + (", as a share that varies," if tied else "")
         return Weights(method, layer.name, name if tied else _lead(parameters), how)
 
 
@@ -147,4 +147,4 @@ def _in_words(parameters: Parameters) -> str:
         case {"weights": weights}:
             names = (".".join(filter(None, [weight["layer"], weight.get("column")])) for weight in weights)
             return f"like {listed(dict.fromkeys(names))}"
-    return "smoothly"
+    return {"kriging": "as kriging predicts", "smooth": "smoothly"}.get(parameters["method"], "smoothly (pycnophylactic)")
