@@ -1,0 +1,160 @@
+"""The third law: places that are alike in their covariates have like values (iPSM: Zhu et al., 2018).
+
+On one covariate, similarity is a Gaussian of the difference. Its width is SD² / D, where SD is the covariate's
+standard deviation and D the root mean square difference between the place and the samples, so it narrows for an
+unusual place. Two classes are alike or not at all. The least similar covariate decides.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from .predictor import COVARIATE, Predictor, at_least
+from .samples import Places, Prediction, Samples, in_chunks
+
+_LEAST_TO_TUNE = 30
+_MOST_CANDIDATES = 2000
+
+
+class Likeness:
+    """SD is taken over the samples, unless `spreads` gives it. `width` multiplies every width."""
+
+    def __init__(
+        self, samples: Samples, names: Sequence[str], width: float = 1, spreads: Mapping[str, float] | None = None
+    ) -> None:
+        from .likeness import OTHER_CLASS
+
+        self.samples, self.names, self._known = samples, names, samples.matrix(names)
+        self._nominal = np.array([name in samples.nominal for name in names], bool)
+        self._mean, self._variance = self._known.mean(axis=0), self._known.var(axis=0)
+        spread = np.array([spreads[name] for name in names]) if spreads else np.sqrt(self._variance)
+        self._divisor = 2 * (width * np.where(spread > 0, spread, np.inf) ** 2) ** 2
+        self._most = np.where(self._nominal, OTHER_CLASS, 1e100)
+
+    def _steepness(self, at: np.ndarray) -> np.ndarray:
+        return np.where(self._nominal, self._most, (self._variance + (at - self._mean) ** 2) / self._divisor)
+
+    def unlike(self, places: Places, others: Places) -> np.ndarray:
+        """Minus the logarithm of similarity, by covariate, place and other place."""
+        at, known = places.matrix(self.names), others.matrix(self.names)
+        squares = (at.T[:, :, None] - known.T[:, None]) ** 2
+        return np.minimum(squares * self._steepness(at).T[:, :, None], self._most[:, None, None])
+
+    def predict(self, places: Places, *, threshold: float = 0, share: float | None = None) -> Prediction:
+        from .likeness import similar_means
+
+        count, known, values = len(self.samples), self._known.T.copy(), self.samples.values.astype(float)
+        keep = 0 if share is None else kept(count, share)
+        cut = 1.0 if keep else -np.log(max(threshold, 1e-300))
+
+        def work(rows: slice) -> np.ndarray:
+            at = np.ascontiguousarray(places.take(rows).matrix(self.names))
+            return similar_means(known, values, at, self._steepness(at), self._most, cut, keep)
+
+        value, least = in_chunks(work, len(places), 20_000_000 // count)
+        return Prediction(value, uncertainty=-np.expm1(-least))
+
+
+def kept(count: int, share: float) -> int:
+    """How many samples lie at or above the quantile 1 − share."""
+    return count - int(np.ceil((count - 1) * (1 - share) - 1e-9))
+
+
+class _Similarity(Predictor):
+    claim = "is alike at places that are alike in its covariates"
+    needs = (at_least(3), COVARIATE)
+
+    covariates: tuple[str, ...] = ()
+    width: float = Field(1, ge=1e-3, le=1e3)
+
+    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+        """For each setting to try, the most unlikeness that counts in each row. The default comes first."""
+        raise NotImplementedError
+
+    def _tune(self, samples: Samples, setting: str) -> Self:
+        """Covariates are added while they help, since one that does not can only hide good samples."""
+        names = list(self.covariates if self.given("covariates") else samples.covariates)
+        if len(samples) < _LEAST_TO_TUNE or not names:
+            return self.filled(covariates=tuple(names))
+        pool = samples.take(samples.some(1000))
+        tested = pool.take(pool.some(200))
+        each = Likeness(samples, names, self.width).unlike(tested, pool).astype(np.float32)
+        apart = np.linalg.norm(tested.xy[:, None] - pool.xy, axis=2) > samples.apart
+        barred = np.where(apart, 0, 1e30).astype(np.float32)
+
+        def error(unlike: np.ndarray, cut: np.ndarray | float = np.inf) -> float:
+            least = unlike.min(axis=1, keepdims=True)
+            weights = np.exp(np.maximum(least - unlike, -40)) * (unlike <= np.maximum(cut, least))
+            return float(np.square(weights @ pool.values / weights.sum(axis=1) - tested.values).sum())
+
+        chosen, unlike, best = [], barred, np.inf
+        while left := [at for at in range(len(names)) if at not in chosen]:
+            score, at = min((error(np.maximum(unlike, each[at])), at) for at in left)
+            if score > best * 0.995 and not self.given("covariates"):
+                break
+            chosen, unlike, best = [*chosen, at], np.maximum(unlike, each[at]), score
+        found = {}
+        for width in [1] if self.given("width") else (1, 0.5, 0.25, 2):
+            scaled = unlike / width**2
+            found |= {(width, value): error(scaled, cut) for value, cut in self._cuts(scaled).items()}
+        width, value = min(found, key=found.__getitem__)
+        return self.filled(covariates=tuple(names[at] for at in sorted(chosen)), width=float(width), **{setting: value})
+
+
+class Ipsm(_Similarity):
+    """The mean of the samples whose similarity reaches `threshold`, weighted by it; or else the most similar one.
+
+    Uncertainty is one minus the best similarity.
+    """
+
+    name = "ipsm"
+    formula = "Σ S · z / Σ S over S ≥ threshold, S = min over covariates"
+
+    threshold: float = Field(0.5, ge=0, le=1)
+
+    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+        thresholds = [self.threshold] if self.given("threshold") else [0.5, 0.1, 0.001]
+        return {threshold: -np.log(np.maximum(threshold, 1e-300)) for threshold in thresholds}
+
+    def tuned(self, samples: Samples) -> Self:
+        return self._tune(samples, "threshold")
+
+    def predict(self, samples: Samples, at: Places) -> Prediction:
+        return Likeness(samples, self.covariates, self.width).predict(at, threshold=self.threshold)
+
+
+class OptimalSimilarity(_Similarity):
+    """As iPSM, from only the most similar `share` of the samples (Song's geographically optimal similarity)."""
+
+    name = "optimalSimilarity"
+    formula = "Σ S · z / Σ S over the most similar share"
+    needs = (at_least(10), COVARIATE)
+
+    share: float = Field(0.25, gt=0, le=1)
+
+    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+        ordered, shares = np.sort(unlike), [self.share] if self.given("share") else [0.25, 0.02, 0.05, 0.1, 0.5]
+        return {share: ordered[:, [kept(unlike.shape[1], share) - 1]] for share in shares}
+
+    def tuned(self, samples: Samples) -> Self:
+        return self._tune(samples, "share")
+
+    def predict(self, samples: Samples, at: Places) -> Prediction:
+        return Likeness(samples, self.covariates, self.width).predict(at, share=self.share)
+
+
+def sample_next(likeness: Likeness, places: Places, count: int) -> list[tuple[int, float]]:
+    """The places that would lower the mean uncertainty most, in turn, each with the mean that it would leave."""
+    best = 1 - np.asarray(likeness.predict(places).uncertainty)
+    rows = np.sort(np.random.default_rng(0).permutation(len(places))[:_MOST_CANDIDATES])
+    some, best = places.take(rows), best[rows]
+    similar = in_chunks(lambda part: np.exp(-likeness.unlike(some, some.take(part)).max(axis=0)), len(some), 100)
+    chosen = []
+    while len(chosen) < count and (gains := np.maximum(similar - best[:, None], 0).sum(axis=0)).max() > 1e-9:
+        best = np.maximum(best, similar[:, gains.argmax()])
+        chosen.append((int(rows[gains.argmax()]), float(1 - best.mean())))
+    return chosen

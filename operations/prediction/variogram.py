@@ -1,0 +1,130 @@
+"""The sample variogram, and the models fitted to it. Bins and weights are those of gstat."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from .samples import Samples
+
+Model = Literal["spherical", "exponential", "gaussian"]
+MODELS: tuple[Model, ...] = get_args(Model)
+BINS = 15
+_MOST_PAIRS = 5e7
+_LEAST_GAUSSIAN_NUGGET = 1e-3
+
+
+class Variogram(NamedTuple):
+    """γ(h) = nugget + sill · (1 − ρ(h / range)), where the exponential ρ is exp(−h / range).
+
+    `range` holds along `angle`, in degrees clockwise from north. Across it, the range is `ratio` times that.
+    """
+
+    model: Model
+    nugget: float
+    sill: float
+    range: float
+    angle: float = 0
+    ratio: float = 1
+
+    @property
+    def shape(self) -> int:
+        return MODELS.index(self.model)
+
+    def __call__(self, distance: np.ndarray) -> np.ndarray:
+        return self.nugget * (distance > 0) + self.sill * rise(self.model, distance / self.range)
+
+    def in_ranges(self, xy: np.ndarray) -> np.ndarray:
+        """Places on a plane where the range is 1 in every direction."""
+        (x, y), sin, cos = xy.T, np.sin(np.radians(self.angle)), np.cos(np.radians(self.angle))
+        return np.column_stack([(x * cos - y * sin) / self.ratio, x * sin + y * cos]) / self.range
+
+
+class Lags(NamedTuple):
+    """The bins that hold a pair."""
+
+    pairs: np.ndarray
+    distance: np.ndarray
+    semivariance: np.ndarray
+    direction: np.ndarray
+    """Degrees clockwise from north."""
+
+
+def rise(model: Model, ranges: np.ndarray) -> np.ndarray:
+    from .covariances import correlations
+
+    return 1 - correlations(MODELS.index(model), np.square(ranges, dtype=float).ravel()).reshape(ranges.shape)
+
+
+def sample_variogram(samples: Samples, cutoff: float | None = None, bins: int = BINS, sectors: int = 1) -> Lags:
+    """Half the mean squared difference of the pairs in each bin, by default up to a third of the diagonal."""
+    from .covariances import binned_pairs
+
+    cutoff = cutoff or samples.diagonal / 3
+    order = np.argsort(samples.xy[:, 0], kind="stable")
+    x = samples.xy[order, 0]
+    visited = (np.searchsorted(x, x + cutoff) - np.arange(len(x))).sum()
+    stride = int(visited // _MOST_PAIRS) + 1
+    pairs, distance, squares = binned_pairs(
+        samples.xy[order].astype(float), samples.values[order].astype(float), cutoff / bins, bins, sectors, stride
+    )
+    held = pairs > 0
+    pairs = pairs[held]
+    return Lags(pairs.astype(int), distance[held] / pairs, squares[held] / pairs / 2, held.nonzero()[0] * 180 / sectors)
+
+
+def kriging_lags(samples: Samples, sectors: int = 1) -> Lags:
+    """The lags that kriging draws on. Among many samples, or in clusters far apart, those are the shorter ones."""
+    cutoff = samples.diagonal / 3
+    if len(samples) > 500:
+        cutoff = min(cutoff, float(np.median(samples.nearest(samples.xy[samples.some(50)], 250)[0][:, -1])))
+    lags = sample_variogram(samples, cutoff, sectors=sectors)
+    return lags if len(lags.pairs) else sample_variogram(samples, samples.diagonal, sectors=sectors)
+
+
+def fit(lags: Lags, models: Sequence[Model] = MODELS, range: float | None = None) -> Variogram:
+    """The best of the models by least squares, with the weights pairs / distance²."""
+    weights = lags.pairs / lags.distance**2
+    return min((_fit(model, lags.distance, lags.semivariance, weights, range) for model in models), key=_misfit)[1]
+
+
+def fit_with_direction(lags: Lags, model: Model) -> Variogram:
+    """As `fit`, for lags by sector, with the angle and ratio that fit best."""
+    weights = lags.pairs / lags.distance**2
+    steps = lags.distance[:, None] * np.column_stack([f(np.radians(lags.direction)) for f in (np.sin, np.cos)])
+
+    def turned(angle: float, ratio: float, rounds: int) -> tuple[float, Variogram]:
+        distance = np.hypot(*Variogram(model, 0, 1, 1, angle, ratio).in_ranges(steps).T)
+        misfit, found = _fit(model, distance, lags.semivariance, weights, None, rounds)
+        return misfit, found._replace(angle=float(angle), ratio=ratio)
+
+    angle = min((turned(angle, 0.5, 1) for angle in range(0, 180, 15)), key=_misfit)[1].angle
+    return min((turned(angle, ratio, 3) for ratio in (1, 0.7, 0.5, 0.35, 0.25, 0.15)), key=_misfit)[1]
+
+
+def _misfit(fitted: tuple[float, Variogram]) -> float:
+    return fitted[0]
+
+
+def _fit(
+    model: Model, distance: np.ndarray, gamma: np.ndarray, weights: np.ndarray, fixed: float | None, rounds: int = 5
+) -> tuple[float, Variogram]:
+    """Nugget and sill are linear given the range, which is found on ever finer scales."""
+    weights, low, high = weights / weights.sum(), fixed or distance.min() / 2, fixed or distance.max() * 4
+    while True:
+        ranges = low * (high / low) ** np.linspace(0, 1, 25)
+        curves = rise(model, distance / ranges[:, None])
+        mean_curve, mean = curves @ weights, gamma @ weights
+        centred = curves - mean_curve[:, None]
+        sill = np.maximum(centred @ (weights * gamma) / np.maximum(centred**2 @ weights, 1e-12), 0)
+        sill = np.where(sill * mean_curve > mean, curves @ (weights * gamma) / (curves**2 @ weights), sill)
+        nugget = np.maximum(mean - sill * mean_curve, 0)
+        misfits = (nugget[:, None] + sill[:, None] * curves - gamma) ** 2 @ weights
+        best = int(misfits.argmin())
+        low, high = ranges[max(best - 1, 0)], ranges[min(best + 1, len(ranges) - 1)]
+        if not (rounds := rounds - 1):
+            break
+    least = _LEAST_GAUSSIAN_NUGGET * gamma.max() if model == "gaussian" else 0
+    return misfits[best], Variogram(model, float(max(nugget[best], least)), float(sill[best]), float(ranges[best]))
