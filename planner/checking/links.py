@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ...catalog.quantities import Applied
 from ...catalog.refusal import Refusal, suggestion
 from ...operations import REGISTRY, Operation
 from ..question.syntax import MOST_CHARACTERS
@@ -44,8 +45,9 @@ def parse_chain(text: str) -> TypedChain:
         raise Refusal("too-large", f"A chain may have {MOST_CHARACTERS:,} characters, not {len(text):,}.")
     if text.count("`") % 2:
         raise Refusal("bad-chain", "The chain has an unclosed backtick.", [EXAMPLE])
-    words = [word.strip() for word, arrow in _BETWEEN_ARROWS.findall(text) if word or arrow]
-    if not words or not all(words):
+    found = _BETWEEN_ARROWS.findall(text)
+    words = [word.strip() for word, _ in found[: 1 + sum(bool(arrow) for _, arrow in found)]]
+    if not all(words):
         raise Refusal("bad-chain", f"In the chain {text[:80]!r}, a column or an operation is missing.", [EXAMPLE])
     first = _LINK.fullmatch(words[0])
     is_link = first and (_listed(first[1]) or first[2] is not None)
@@ -57,7 +59,8 @@ def parse_chain(text: str) -> TypedChain:
 
 
 def _listed(name: str) -> str | None:
-    return next((operation.name for operation in declared(name) if operation.listed and operation.takes), None)
+    usable = (each.name for each in declared(name) if each.takes and (each.listed or each.name == "scale"))
+    return next(usable, None)
 
 
 def _links(word: str) -> list[Typed]:
@@ -65,6 +68,11 @@ def _links(word: str) -> list[Typed]:
         raise Refusal("bad-chain", f"{word[:80]!r} is not of the form OPERATION or OPERATION(SIZE).", [EXAMPLE])
     name, argument = found[1], (found[2] or "").strip() or None
     if known := _listed(name):
+        if isinstance(declared(known)[0].gives.quantity, Applied):
+            cause = f"{known} has settings that only a function in a question can give it."
+            raise Refusal(
+                "bad-chain", cause, ["`tensity operations` lists the functions. Save the plan, and check that."]
+            )
         return [Typed(known, argument, found[3])]
     if "." in name:
         return parse_chain(tool_chain(name, argument)).links

@@ -62,7 +62,8 @@ def _stock_start(chain: TypedChain) -> str:
 
 
 def takes(name: str, variable: Quantity) -> bool:
-    return any(part is variable for slot in declared(name)[0].takes for part in slot.quantity.walk())
+    operation = declared(name)[0]
+    return any(part is variable for slot in (*operation.takes, operation.gives) for part in slot.quantity.walk())
 
 
 def _declared_catalog(chains: Sequence[TypedChain], declare: Mapping[str, str]) -> Catalog:
@@ -73,7 +74,7 @@ def _declared_catalog(chains: Sequence[TypedChain], declare: Mapping[str, str]) 
     needed = [unquoted(chain.start or "") for chain in chains]
     for typed in (typed for chain in chains for typed in chain.links if typed.argument):
         names = names_in(parse(typed.argument or "").expression)
-        (sizes if takes(typed.operation, S) else needed).extend(unquoted(name.text) for name in names)
+        (needed if takes(typed.operation, R) else sizes).extend(unquoted(name.text) for name in names)
     nothing = catalog_of([], {})
     columns = [name for name in sizes if name != _REGIONS and not area_unit(Name(name), nothing)]
     labels = dict.fromkeys(columns, "extensive") | {name: _STOCK[name] for name in needed if name in _STOCK} | labels
@@ -104,7 +105,8 @@ def _other(typed: Typed, value: Quantity, column: Column, meaning: Meaning) -> Q
             cause = f"{name} takes no size." if argument else f"{name} needs a second operand: {name}(COLUMN)."
             raise Refusal("bad-chain", cause, [f"See: tensity operations {name}"])
         return meaning.of(parse(argument).expression) if argument else None
-    if (argument == _REGIONS and not catalog.matches(_REGIONS)) or (argument is None and name == "average"):
+    counts = argument in (_REGIONS, str(Count(column.dataset))) and not catalog.matches(argument or "")
+    if counts or (argument is None and name == "average"):
         return Count(column.dataset)
     if argument is None:
         return base if base and name in ("extensify", "weightedAverage") else AREA

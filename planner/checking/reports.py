@@ -5,9 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from ...catalog.types import Type
+from ...operations.maps import Drawn
 from .rules import Fault
 
 Record = dict[str, Any]
+
+
+def type_text(type: Type) -> str:
+    drawn = type.quantity
+    return f"a map of {Type(drawn.shown, type.support)}" if isinstance(drawn, Drawn) else str(type)
 
 
 def answer_record(

@@ -17,6 +17,7 @@ from .links import declared
 from .units import converted
 
 _ANYWHERE = Regions("")
+_NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 _SIGNS = {"add": "+", "subtract": "-"}
 _UNDONE = {("intensify", "extensify"): (), ("extensify", "intensify"): (), ("average", "extensify"): ("mereoSum",)}
 
@@ -74,7 +75,9 @@ def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:
     """Whether the value may be the operation's first input."""
     if operation.name in _SIGNS:
         return _unfit_operands(Link(operation.name), value, value, meaning) is None
-    return bool(operation.takes) and operation.takes[0].match(Type(value, _ANYWHERE), {})
+    if not operation.takes or value.kind not in (operation.takes[0].kinds or _NUMBERS):
+        return False
+    return operation.takes[0].match(Type(value, _ANYWHERE), {})
 
 
 def advance(flow: Flow, link: Link, meaning: Meaning) -> tuple[Flow, Fault | None]:

@@ -14,7 +14,7 @@ from ..question.situation import Situation
 from .chains import Followed, chain_text
 from .links import EXAMPLE, parse_chain
 from .reading import follow_on_data, follow_without_data
-from .reports import Record, answer_record, report
+from .reports import Record, answer_record, report, type_text
 
 
 def follow(
@@ -41,6 +41,6 @@ def check_chain(text: str, sources: Sources | None = None, on: Target = None, **
 
 def chain_record(chain: Followed) -> Record:
     start, flow = chain.start.quantity, chain.flow
-    steps = zip([spoken(start), *map(str, chain.links)], map(str, chain.types), strict=True)
+    steps = zip([spoken(start), *map(str, chain.links)], map(type_text, chain.types), strict=True)
     repaired = chain_text(start, flow.links) if flow.repairable else None
     return answer_record(chain_text(start, chain.links), steps, chain.faults, repaired)

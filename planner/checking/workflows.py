@@ -16,6 +16,7 @@ from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Regions, Type
 from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
+from ...operations.maps import Drawn
 from ..plans import Plan, best_plan
 from ..proofs.writing import spelled, term_of
 from ..question.meaning import Meaning
@@ -27,8 +28,8 @@ from ..workflows.format import SavedAnswer, SavedStep, Workflow, read_workflow
 from ..workflows.loading import replayed, situation_of
 from .chains import chain_text
 from .links import declared
-from .reports import Record, answer_record, report
-from .rules import Fault, Flow, Link, advance, applied, redundant
+from .reports import Record, answer_record, report, type_text
+from .rules import Fault, Flow, Link, advance, redundant
 from .stages import catalog_of
 
 Declare = Mapping[str, str] | Iterable[str] | None
@@ -94,7 +95,7 @@ def _answer(answer: SavedAnswer, catalog: Catalog, situation: Situation | None) 
     while (inputs := answer.steps[first].inputs) and 0 < inputs[0] <= first:
         first = inputs[0] - 1
     whole = all(flow.repairable for flow in flows)
-    repaired = chain_text(flows[first].quantity, flows[-1].links) if whole else None
+    repaired = chain_text(flows[first].quantity, flows[-1].links) if whole and faults else None
     faults += [(number, redundant("Nothing uses this step.", "Remove it.")) for number in _unused(answer.steps)]
     was_sound = not any(fault.severity == "error" for _, fault in faults)
     try:
@@ -111,7 +112,7 @@ def _answer(answer: SavedAnswer, catalog: Catalog, situation: Situation | None) 
     steps = [
         (
             step.operation + (f"({', '.join(map(str, step.inputs))})" if step.inputs else ""),
-            str(Type(flow.quantity, Regions(step.on))),
+            type_text(Type(flow.quantity, Regions(step.on))),
         )
         for step, flow in zip(answer.steps, flows, strict=True)
     ]
@@ -167,11 +168,12 @@ def _malformed(step: SavedStep, number: int, steps: list[SavedStep]) -> Fault | 
         )
     if not all(0 < each < number for each in step.inputs):
         return Fault("bad-workflow", "It takes a step that does not come before it.", "Number the steps from 1.")
-    if bool(step.inputs) != bool(operations[0].takes):
+    if all(bool(step.inputs) != bool(operation.takes) for operation in operations):
         return Fault(
             "bad-workflow", f"{name} takes {len(operations[0].takes)} inputs.", f"See: tensity operations {name}"
         )
-    if step.inputs and operations[0].moves == (steps[step.inputs[0] - 1].on == step.on) and not operations[0].size:
+    stays = step.inputs and steps[step.inputs[0] - 1].on == step.on
+    if step.inputs and all(operation.algebraic and operation.moves == stays for operation in operations):
         does = "must move its input to other regions" if operations[0].moves else "cannot move its input"
         return Fault("wrong-support", f"{name} {does}, and it is on {step.on}.", "Correct `on`.")
     return None
@@ -188,7 +190,8 @@ def _flow(step: SavedStep, inputs: list[Flow], meaning: Meaning) -> tuple[Flow, 
     if other is None and step.operation in ("average", "weightedAverage"):
         other = Count("".join(column.dataset for column in value.columns()[:1]))
     link = Link(step.operation, other)
-    if operation.algebraic or applied(link, value) or value.kind not in (operation.takes[0].kinds or Kind):
+    fits = any(each.takes and value.kind in (each.takes[0].kinds or Kind) for each in declared(step.operation))
+    if operation.algebraic or isinstance(operation.gives.quantity, Drawn) or not fits:
         return advance(inputs[0], link, meaning)
     return replace(inputs[0], quantity=stated, links=(*inputs[0].links, link)[: None if operation.listed else -1]), None
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from ...catalog.quantities import spoken
+from ...catalog.quantities import Weights, spoken
 from ...catalog.types import Pieces
 from ...operations import S
 from ..search.routes import Route
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from ..plans import Plan
 
 _DONE = {
-    "mereoDiv": "split among {regions} in proportion to {size}",
+    "mereoDiv": "split in proportion to {size} among {regions}",
     "mereoSum": "summed within {each}",
     "intensify": "divided by {size}",
     "extensify": "multiplied by {size}",
@@ -33,7 +34,7 @@ _DONE = {
 
 def methods_paragraph(plan: Plan) -> str:
     sentences = [
-        text for name, route in zip(plan.names, plan.routes, strict=True) for text in _answer(name, route, plan)
+        _plainly(_answer(name, route, plan), route) for name, route in zip(plan.names, plan.routes, strict=True)
     ]
     options = plan.situation.options
     if options.same_extent:
@@ -46,7 +47,16 @@ def methods_paragraph(plan: Plan) -> str:
         f"The steps were planned and type-checked with Tensity {version('tensity')}, by the rules for extensive and "
         "intensive attributes of Scheider and Huisjes (2019)."
     )
-    return " ".join(dict.fromkeys(sentences))
+    return " ".join(sentences)
+
+
+def _plainly(sentences: Iterable[str], route: Route) -> str:
+    """Where all columns are of one data set, which the first sentence names, each goes by its own name."""
+    text, columns = " ".join(sentences), route.reading.goal.quantity.columns()
+    if len({column.dataset for column in columns}) > 1:
+        return text
+    names = {str(column): column.name or "the number of regions" for column in columns}
+    return re.sub("|".join(map(re.escape, sorted(names, key=len, reverse=True))), lambda found: names[found[0]], text)
 
 
 def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
@@ -54,20 +64,23 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     verb = "computed" if route.step.exact else "estimated"
     origins = [origin(layer, how) for layer, how in setting.origins().items()]
     yield f"We {verb} {name} for {_count(len(target), 'region')} of {target.name} from {', and from '.join(origins)}."
-    done: dict[str, list[str]] = {}
+    deeds: dict[str, list[str]] = {}
     for step in route.step.walk():
         if step.operation.listed and step.inputs:
-            done.setdefault(_done(step), []).append(spoken(step.inputs[0].type.quantity))
-        elif not step.operation.listed and not step.operation.algebraic:
-            done.setdefault(f"made by the method {step.operation.name}", []).append(spoken(step.type.quantity))
-    for deed, subjects in done.items():
-        yield f"Values of {_joined(subjects)} were {deed}."
+            subject = spoken(step.inputs[0].type.quantity)
+            deeds[subject] = [*deeds.pop(subject, []), _done(step)]  # Each is told of where its last step comes.
+
+    alike: dict[str, list[str]] = {}
+    for subject, done in deeds.items():
+        alike.setdefault(", then ".join(done), []).append(subject)
+    for done, subjects in alike.items():
+        yield f"Values of {_joined(subjects)} were {done}."
     claims: dict[str, list[str]] = {}
     for assumption in sorted(route.step.assumed):
         claims.setdefault(assumption.claim, []).append(assumption.subject)
     for claim, subjects in claims.items():
         yield f"This takes {_joined(subjects)} to be {claim}."
-    yield from (line[:1].upper() + line[1:].rstrip(".") + "." for line in route.evidence[:1])
+    yield from (line[:1].upper() + line[1:].rstrip(".") + "." for line in route.evidence)
     coverage = setting.ground.coverage
     if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):
         yield f"In {_count(partly, 'target')} under 99% was covered, and the value is that of the covered part."
@@ -81,7 +94,8 @@ def _done(step: Step) -> str:
     regions, each = f"the regions of {support}", f"each region of {support}"
     if isinstance(support, Pieces):
         regions = f"the pieces in which {support.name} and {support.target} overlap"
-    other = spoken(step.inputs[1].type.quantity) if step.inputs[1:] else ""
+    second = step.inputs[1].type.quantity if step.inputs[1:] else None
+    other = f"{second.method} weights" if isinstance(second, Weights) else spoken(second) if second else ""
     return words.format(regions=regions, each=each, size=other, other=other)
 
 

@@ -32,7 +32,7 @@ def explanation(
     if len(chains) > 2 or (chains and plan.routes[1:]):
         raise Refusal("bad-chain", "Compare one or two chains, for one question.")
     target = plan.situation.target
-    row = None if trace is None else find_row(target, trace)
+    row = None if trace is None else find_row(target, trace, plan.routes)
     answers = []
     for name, route, ranked in zip(plan.names, plan.routes, plan.ranked, strict=True):
         own, others = Side(route.step, route), [*route.equivalents[:1], next_rival(route, ranked)]

@@ -105,7 +105,7 @@ def _verified(found: Record, *, proved: bool) -> Iterable[str]:
     if found["at"] and not found["agree"]:
         yield f"in {found['at']}: {' against '.join(map(_shown, found['values']))}"
     if found["missing_in_one"]:
-        yield f"{found['missing_in_one']:,} are missing in one and not in the other"
+        yield f"and only one of them has a value in {found['missing_in_one']:,} of the targets"
     if proved and not found["agree"]:
         yield "so your data breaks one of the side conditions"
 
@@ -123,7 +123,8 @@ def trace_text(name: str, trace: Record) -> str:
         for each in sources[:_SOURCES]:
             shares = [f"{each[share]:.1%}" for share in ("share_of_source", "share_of_target")]
             rows.append([each["source"], *shares, *(_shown(each[part][column]) for part, column in values)])
-        lines += table(rows)
+        sums = [_shown(sum(each[part][name] or 0 for each in sources)) * (part == "gives") for part, name in values]
+        lines += table([*rows, ["in all", "", f"{sum(each['share_of_target'] for each in sources):.1%}", *sums]])
         lines += [f"  … and {len(sources) - _SOURCES:,} smaller ones, which --json lists"] if sources[_SOURCES:] else []
     return "\n".join(lines)
 

@@ -12,19 +12,24 @@ from ...catalog.labels import Kind
 from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Quantity, Weights, spoken
 from ...catalog.refusal import Refusal, suggestion
+from ...catalog.targets.cells import Tiling
 from ...catalog.types import Pieces, Regions, Relation, Type
 from ...operations.ground import Transfer
+from ..proofs.comparison import region_name
 from ..running.execution import Outcome, execute
 from ..search.routes import Route
 
 _FORMS = "Name it by its name or code, by COLUMN=VALUE, or by its number from 1, as in row:3"
 
 
-def find_row(target: Layer, region: str) -> int:
+def find_row(target: Layer, region: str, routes: list[Route]) -> int:
+    """Rows are numbered as in the result, which leaves out the cells of a grid that nothing covers."""
     if numbered := re.fullmatch(r"row[: ]([0-9]{1,12})", region):
-        if not 0 < int(numbered[1]) <= len(target):
-            raise Refusal("unknown-region", f"{target.name} has rows 1 to {len(target):,}.", [_FORMS])
-        return int(numbered[1]) - 1
+        covered = np.logical_or.reduce([route.reading.setting.ground.coverage > 0 for route in routes])
+        kept = np.flatnonzero(covered | (not isinstance(target, Tiling)))
+        if not 0 < int(numbered[1]) <= len(kept):
+            raise Refusal("unknown-region", f"{target.name} has rows 1 to {len(kept):,}.", [_FORMS])
+        return int(kept[int(numbered[1]) - 1])
     column, _, value = region.partition("=")
     if column in target.columns and value:
         columns = [column]
@@ -45,7 +50,7 @@ def trace_record(route: Route, target: Layer, row: int) -> dict[str, Any]:
     outcome, setting = execute(route), route.reading.setting
     layers = {name: _sources(outcome, transfer, row) for name, transfer in setting.ground.transfers.items()}
     return {
-        "region": target.name_rows([row]),
+        "region": region_name(target, row),
         "value": _plain(outcome.made[route.step.type][row] if setting.ground.answered[row] else None),
         "coverage": float(setting.ground.coverage[row]),
         "layers": layers,

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...catalog.layers import Layer
 from ...catalog.quantities import Ratio, spoken
 from ...catalog.refusal import listed
+from ...catalog.targets.cells import Tiling
 from ...operations import S
 from ...operations.assumptions import sentences
 from ..running.execution import execute
@@ -86,6 +88,12 @@ def _hidden(last: Step) -> set[str]:
     return claims
 
 
+def region_name(target: Layer, row: int) -> str:
+    """A grid's cell goes by its name alone, since the result numbers its rows otherwise."""
+    is_cell = isinstance(target, Tiling) and target.naming_column
+    return str(target.column(is_cell).iloc[row]) if is_cell else target.name_rows([row])
+
+
 def _verified(first: Route | None, second: Route | None) -> dict[str, Any]:
     assert first is not None and second is not None
     one, other = execute(first).values, execute(second).values
@@ -99,7 +107,7 @@ def _verified(first: Route | None, second: Route | None) -> dict[str, Any]:
     return {
         "targets": len(gaps),
         "largest_difference": float(gaps[row]),
-        "at": first.reading.setting.operands.target.name_rows([row]) if gaps[row] else None,
+        "at": region_name(first.reading.setting.operands.target, row) if gaps[row] else None,
         "values": [*one[[row]].tolist(), *other[[row]].tolist()] if gaps[row] else None,
         "missing_in_one": lone,
         "agree": bool(gaps[row] <= AGREEMENT * size) and not lone,

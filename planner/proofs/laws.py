@@ -30,8 +30,11 @@ def _spread(amount: Term) -> Term:
     return extensify(copy(intensify(amount, whole)), part)
 
 
+_SPLITS = (lambda amount: split(amount, part, whole), _spread)
+
+
 def _linear() -> Iterator[tuple[Term, Term]]:
-    for move in (total, copy, lambda value: intensify(value, s), lambda value: extensify(value, s)):
+    for move in (total, copy, _SPLITS[0], lambda value: intensify(value, s), lambda value: extensify(value, s)):
         yield move(term("scale", x, what="?k")), term("scale", move(x), what="?k")
         for sign in ("add", "subtract"):
             yield move(term(sign, x, y)), term(sign, move(x), move(y))
@@ -69,14 +72,14 @@ LAWS = {
             "copied rate, split base",
             "interpolate → extensify(s) = extensify(s) → mereoDiv(w), if s is itself split by w",
             "{s} is split by {part}, like the amount",
-            ((extensify(copy(r), _spread(s)), _spread(extensify(r, s))),),
+            tuple((extensify(copy(r), by_w(s)), by_w(extensify(r, s))) for by_w in _SPLITS),
         ),
         Law(
             "2",
             "ratio of two splits",
             "mereoDiv(w) → intensify(s) = intensify(s) → interpolate, if s is itself split by w",
             "{x} and {s} are both split by {part}, which is not 0 in the part",
-            ((intensify(_spread(x), _spread(s)), copy(intensify(x, s))),),
+            tuple((intensify(by_w(x), by_w(s)), copy(intensify(x, s))) for by_w in _SPLITS),
         ),
         Law(
             "3",

@@ -54,9 +54,9 @@ def _rewrites(subject: Term) -> Iterator[Rewrite]:
                 yield Rewrite(law, subject, fill(right, filling), filling)
 
 
-def _postponed(rewrite: Rewrite) -> bool:
-    """Cancelling comes before expanding, which keeps proofs short."""
-    return rewrite.law.number != "1"
+def _postponed(rewrite: Rewrite) -> tuple[bool, bool]:
+    """Cancelling comes first and spelling out a split last, which keeps proofs short."""
+    return rewrite.law.name == "split by ratio", rewrite.law.number != "1"
 
 
 def _replaced(whole: Term, done: dict[Term, Term]) -> Term:

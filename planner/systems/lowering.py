@@ -166,7 +166,7 @@ class Lowering:
                 )
             except _NoCounterpart:
                 needs = [] if step.operation.size else [need for each in inputs for need in self.stored(each).needs]
-                what = f"{step.operation.name} = {step.operation.formula}, which gives {step.type}"
+                what = f"{step.type}. {step.operation.doc.splitlines()[0] if step.operation.doc else ''}"
                 value = self.made("lacking", self.table_at(step.type.support, setting), *needs, what=what)
             values[step] = self.stored(value) if step.inputs else value
         return self.stored(values[last])
@@ -206,6 +206,8 @@ class _Site:
         if isinstance(quantity, Constant):
             return Expression(f"{quantity.value:.15g}", self._here)
         column = published_rate(quantity) or quantity
+        if not isinstance(column, Column) and column != AREA:
+            raise _NoCounterpart
         transfer = (
             setting.operands.transfer(column) if isinstance(column, Column) else setting.transfer_at(setting.target)
         )

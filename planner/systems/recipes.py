@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import is_derived
 from ..proofs.writing import spelled_links, term_of
 from ..search.routes import Route
@@ -14,9 +16,12 @@ from .tools import System, system_named
 if TYPE_CHECKING:
     from ..plans import Plan
 
+_BY_HAND = "This system has no tool for some steps, which are marked. With --method area, no weights are among them."
+_LOSES = "The recipe leaves out --same-extent: for that, clip the sources to the targets first."
 _CAUTION = (
     "The recipe has the plan's arithmetic and not its guards: first decode missing-value codes, repair polygons, "
-    "and drop rows with missing values. A target that drew on such a row then has the answer of its known parts."
+    "drop rows with missing values, and clip the sources to the ground that all of them cover. "
+    "A target that drew on a missing value then has the answer of its known parts."
 )
 
 
@@ -25,13 +30,16 @@ def recipe(plan: Plan, system: str) -> dict[str, Any]:
     chosen, target = system_named(system), plan.situation.target
     lowering, actions, answers = Lowering(chosen), {}, []
     for name, route in zip(plan.names, plan.routes, strict=True):
+        if any(each.pieces.measured_by == "crosswalk" for each in route.reading.setting.ground.transfers.values()):
+            cause = f"Recipes overlay polygons, and {name} goes by a crosswalk."
+            raise Refusal("no-recipe", cause, ["In any system: join it to the sources, multiply, and sum by target."])
         route = min([route, *route.equivalents], key=lambda each: _length(each, chosen))
         value = lowering.lowered(route.step, route.reading.setting)
         links = spelled_links(term_of(route.step))
         answers.append({"name": name, "field": value.field, "steps": list(_tools(links, chosen)), "needs": value.needs})
     for answer in answers:
         _order(answer.pop("needs"), actions)
-    made = f", made as {plan.situation.on}" if is_derived(plan.situation.on) else ""
+    made = ", which you must first draw or dissolve" if is_derived(plan.situation.on) else ""
     tables = {table: layer for layer, table in lowering.layers.items()} | {TARGET: target.name + made}
     notes = [
         chosen.recipe["setup"],
@@ -43,8 +51,9 @@ def recipe(plan: Plan, system: str) -> dict[str, Any]:
     lines += [
         _comment(f"{answer['name']} is now the field {answer['field']} of {TARGET}.", chosen) for answer in answers
     ]
-    complete = not any(action.template == "lacking" for action in actions)
-    advice = [] if complete else ["Some steps are left to do by hand. Weights by area, --method area, need none."]
+    advice = [_BY_HAND] if any(action.template == "lacking" for action in actions) else []
+    advice += [_LOSES] if plan.situation.options.same_extent else []
+    complete = not advice
     record = {"system": chosen.name, "title": chosen.title, "tables": tables, "answers": answers, "complete": complete}
     return record | {"script": "\n".join(lines), "notes": [*advice, _CAUTION]}
 
@@ -56,7 +65,7 @@ def recipe_text(record: dict[str, Any]) -> str:
     for answer in record["answers"]:
         head.append(f"{answer['name']} in {record['title']}")
         head += [f"  {step['chain']}: {step['tool'] or 'see the commands below'}" for step in answer["steps"]]
-    notes = [sentence for note in record["notes"] for sentence in note.replace(". ", ".\n").splitlines()]
+    notes = [line for note in record["notes"] for line in textwrap.wrap(note, 110, break_on_hyphens=False)]
     return "\n".join([*(_comment(line, system) for line in [*head, *notes]), "", record["script"]])
 
 
@@ -95,7 +104,7 @@ def _comment(text: str, system: System) -> str:
 def _command(action: Action, system: System) -> str:
     holes = dict(action.holes)
     if action.template == "lacking":
-        return _comment(filled("By hand: put in the field <field> of <table> <what>.", **holes), system)
+        return _comment(filled("By hand, fill the field <field> of <table> with <what>", **holes), system)
     if action.template == "overlay":
         holes["carried"] = ", ".join(filled(system.recipe.get("carried", ""), field=name) for name in holes["carried"])
     return filled(system.recipe[action.template], **holes).strip()
