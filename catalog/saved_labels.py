@@ -61,13 +61,15 @@ def carry_beside(data: Path, record: dict[str, Any]) -> None:
 
 def embedded(labels: Iterable[Label], frame: pd.DataFrame) -> dict[str, Any]:
     """What a result carries of its columns' types. The sum tells later whether a column has since been changed."""
-    entries = {label.name: {"is": as_declaration(label), "sum": _sum(frame.loc[:, label.name])} for label in labels}
+    entries = {label.name: {"is": as_declaration(label), "sum": _sum(pd.Series(frame[label.name]))} for label in labels}
     return {"version": VERSION, "labels": entries}
 
 
 def _sum(column: pd.Series) -> float:
-    parsed = numbers(column, ".")
-    return float(np.nansum(parsed.values)) if parsed else 0.0
+    values = column.to_numpy()
+    if values.dtype != float:
+        values = parsed.values if (parsed := numbers(column, ".")) else np.zeros(0)
+    return float(values[np.isfinite(values)].sum())
 
 
 class SavedLabels:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
-from ..catalog.quantities import AREA, Column, Count, Quantity
+from ..catalog.quantities import AREA, Column, Count, Parts, Quantity
 from ..catalog.refusal import listed
 from ..catalog.targets.groups import Grouping
 from ..catalog.types import Type
@@ -48,28 +48,36 @@ def amounts(setting: Setting, made: Mapping[Type, np.ndarray]) -> list[Amount]:
 
 def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -> Amount:
     operands, dataset = setting.operands, setting.operands.catalog.datasets[column.dataset]
-    transfer = operands.transfer(column)
-    pieces, table = transfer.pieces, transfer.table
-    given, values = operands.catalog.values(column), np.nan_to_num(operands.values(column))
-    total = np.nansum(dataset.numbers(column.name).values)
+    transfer, given, values = operands.transfer(column), operands.catalog.values(column), operands.values(column)
+    if blanks := np.count_nonzero(is_blank := np.isnan(given)):
+        given, values = np.where(is_blank, 0, given), np.where(is_blank, 0, values)
+    matched, kept = given.sum(), values.sum()
+    total = np.nansum(dataset.numbers(column.name).values) if dataset.join else matched
 
-    size = setting.spread(column)
-    shares = setting.shares(size, transfer)
-    summed = pieces.per_source(shares)
-    once = np.divide(_inside(size, summed, transfer, setting), summed, out=np.ones(len(values)), where=summed > 0)
-    on_all = (values * once)[pieces.source] * shares
-    moved = on_ground = (on_all * transfer.within)[transfer.rows]
-    if (fine := setting.fine_support(transfer)) and (split := made.get(Type(column, fine))) is not None:
+    once, placed, withheld = _fates(setting.spread(column), transfer, setting)
+    allocated, missing = np.einsum("i,i", values, placed), np.einsum("i,i", values, withheld)
+    if (fine := setting.fine_support(transfer)) and Type(Parts(column), fine) in made:  # The rest is by subtraction.
+        table, split = transfer.table, made[Type(column, fine)]
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
-    allocated = moved[setting.ground.answered[table.target]].sum()
-    missing = moved.sum() - allocated + on_all.sum() - on_ground.sum()
+        allocated = moved[setting.ground.answered[table.target]].sum()
+        missing = moved.sum() - allocated
     no_area = values[_without_area(column, operands)].sum()
-    outside = values.sum() - allocated - missing - no_area
-    figures = {"total": total, "allocated": allocated, "outside": outside, "missing": missing, "no_area": no_area}
-    figures |= {"unmatched": total - np.nansum(given), "overlapped": np.nansum(given) - values.sum()}
+    figures = {"total": total, "allocated": allocated, "outside": kept - allocated - missing - no_area}
+    figures |= {"missing": missing, "no_area": no_area, "unmatched": total - matched, "overlapped": matched - kept}
     noise = 1e-9 * np.abs(values).sum()
     rounded = {name: float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for name, figure in figures.items()}
-    return Amount(str(column), **rounded, missing_values=int(np.isnan(given).sum()))
+    return Amount(str(column), **rounded, missing_values=int(blanks))
+
+
+def _fates(size: Quantity, transfer: Transfer, setting: Setting) -> tuple[np.ndarray, ...]:
+    """For each source: what counts overlapping targets once, and its shares that are allocated and withheld."""
+    if size not in transfer.fates:
+        pieces, table, shares = transfer.pieces, transfer.table, setting.shares(size, transfer)
+        summed = pieces.per_source(shares)
+        once = np.divide(_inside(size, summed, transfer, setting), summed, out=np.ones(len(summed)), where=summed > 0)
+        placed = table.per_source((shares * transfer.within)[transfer.rows] * setting.ground.answered[table.target])
+        transfer.fates[size] = once, once * placed, once * (summed - placed)
+    return transfer.fates[size]
 
 
 def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Setting) -> np.ndarray:

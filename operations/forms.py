@@ -43,7 +43,8 @@ class Form:
         summed: dict[Product, float] = {}
         for product, factor in terms:
             summed[product] = summed.get(product, 0) + factor
-        self.terms = frozenset((product, float(f"{factor:.12g}")) for product, factor in summed.items() if factor)
+        rounded = (term if term[1] == 1 else (term[0], float(f"{term[1]:.12g}")) for term in summed.items() if term[1])
+        self.terms = frozenset(rounded)
 
     @classmethod
     def of(cls, what: Hashable, support: Support | None, power: int = 1) -> Form:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,8 @@ class Transfer:
     within: np.ndarray
     """The share of each piece on which the other layers' operands are known."""
     same_extent: bool
+    fates: dict[object, tuple[np.ndarray, ...]] = field(default_factory=dict, init=False)
+    """The account's shares for each size, kept because all columns with that size have the same."""
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -99,6 +101,7 @@ class Transfer:
         on_pieces = self.pieces.share * area[self.pieces.source]
         return self.whole(area, on_pieces), (on_pieces * self.within)[self.rows]
 
+    @remembered
     def area_on_target(self) -> np.ndarray:
         return self.table.per_target(self.areas[1])
 

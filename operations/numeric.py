@@ -37,10 +37,11 @@ class NumericSite:
         return on_pieces if isinstance(self[FINE], Pieces) else transfer.onto_target(on_pieces)
 
     def per(self, amount: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return np.divide(amount, size, out=np.full(len(size), np.nan), where=size != 0)
+        return amount / size if size.all() else np.divide(amount, size, out=np.full(len(size), np.nan), where=size != 0)
 
     def times(self, rate: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return np.where(size == 0, 0, rate * size)
+        product = rate * size
+        return product if size.all() else np.where(size == 0, 0, product)
 
     def given(self, quantity: Quantity) -> np.ndarray:
         setting = self.setting

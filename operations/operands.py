@@ -83,7 +83,8 @@ class Operands:
         for column in columns:
             numeric = column.kind in _NUMBERS
             blank = pd.isna(self.catalog.values(column) if numeric else self.values(column))
-            blank &= np.logical_not(self._has_no_base(column))
+            if column in self.bases:
+                blank &= np.logical_not(self._has_no_base(column))
             if column in self.bases and blank.any() and (base := self.foreign_base(column)):
                 across = self.atlas.pieces(self.catalog.layer(base), layer)
                 present = self.catalog.values(base)[across.source] != 0

@@ -144,7 +144,8 @@ def plan(
 
 
 def best_plan(situation: Situation) -> Plan:
-    ranked = [routes(want, situation) for want in situation.wants]
+    models = {} if situation.wants[1:] else None
+    ranked = [routes(want, situation, models) for want in situation.wants]
     return Plan(situation, [found[0] for found in ranked], ranked)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from ...catalog.catalog import Catalog
@@ -104,7 +105,7 @@ class Situation:
 
     def ground(self, footprints: list[Footprint]) -> Ground:
         """Expressions with the same layers and the same gaps share their ground."""
-        key = tuple((each.layer, each.known.tobytes(), each.missing.tobytes(), each.copied) for each in footprints)
+        key = tuple((each.layer, np.packbits([each.known, each.missing]).tobytes(), each.copied) for each in footprints)
         if key not in self._grounds:
             for footprint in footprints:
                 _require_regions(footprint.layer, self.target)

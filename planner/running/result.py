@@ -95,7 +95,9 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
             "assumptions": sentences(outcome.route.step.assumed),
             "evidence": outcome.route.evidence,
             "more_columns": [f"{name}_{suffix}" for suffix in outcome.columns],
-            "missing_targets": int(pd.isna(result[name].to_numpy()).sum()),
+            "missing_targets": int(
+                pd.isna(outcome.values if len(outcome.values) == len(result) else result[name]).sum()
+            ),
         }
         for name, outcome in outcomes.items()
     }
@@ -131,4 +133,6 @@ def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     if per is None and isinstance(base, Column) and not isinstance(base, Count) and base.name not in names.values():
         per = base.name
     own_scale = route.reading.labels[rate].scale if rate else 1
-    return Label(name, Kind.INTENSIVE, per, own_scale and own_scale * scale, rate and whole.unit, per_settled=per is not None)
+    return Label(
+        name, Kind.INTENSIVE, per, own_scale and own_scale * scale, rate and whole.unit, per_settled=per is not None
+    )

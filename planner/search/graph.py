@@ -10,13 +10,14 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...catalog.quantities import Applied, Quantity
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
 from ...operations.declaration import Operation
 from ...operations.forms import Form
-from ...operations.patterns import Bindings
+from ...operations.patterns import Bindings, Var
 from ...operations.scope import Scope
 from .steps import Step
 
@@ -32,11 +33,22 @@ class Way(NamedTuple):
     gives: Type
 
 
+def _shape(quantity: Quantity) -> Any:
+    """The outermost term, which rules out most operations at a glance. A variable has none."""
+    if isinstance(quantity, Var):
+        return None
+    is_named = isinstance(quantity, Applied) and isinstance(quantity.function, str)
+    return (Applied, quantity.function) if is_named else (type(quantity),)  # pyright: ignore[reportAttributeAccessIssue]
+
+
 def expand(goal: Type, scope: Scope, operations: Sequence[Operation]) -> list[Way]:
     """Every application of a rule that could help to give the goal."""
     ways, wanted, seen = [], [goal], {goal}
+    by_shape: dict[object, list[Operation]] = {}
     for gives in wanted:
-        for operation in operations:
+        if (shape := _shape(gives.quantity)) not in by_shape:
+            by_shape[shape] = [each for each in operations if _shape(each.gives.quantity) in (None, shape, shape[:1])]
+        for operation in by_shape[shape]:
             for bound, inputs in operation.ways_to(gives, scope):
                 ways.append(Way(operation, bound, inputs, gives))
                 wanted += (new := [each for each in dict.fromkeys(inputs) if each not in seen])

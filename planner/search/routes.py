@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from .diagnosis import no_path
 from .graph import Search
 from .readings import Reading, readings
 from .steps import Step, arrows
+from .twins import likeness, twin
 
 MOST_SPELLINGS = 16
 _LESS_GROUND = 0.02
@@ -32,7 +33,7 @@ class Route:
 
     reading: Reading
     step: Step
-    search: Search | None = None
+    search: Callable[[], Search] | None = None
     made: Mapping[Step, np.ndarray] = field(default_factory=dict)
     """Values of steps that have been run already."""
     found: Sequence[Findings] = ()
@@ -53,17 +54,22 @@ class Route:
     @cached_property
     def equivalents(self) -> list[Route]:
         """The other members of the class."""
-        spellings = islice(self.search.spellings(self.step), 1, MOST_SPELLINGS) if self.search else ()
+        spellings = islice(self.search().spellings(self.step), 1, MOST_SPELLINGS) if self.search else ()
         return [replace(self, step=step) for step in spellings]
 
 
-def routes(want: Want, situation: Situation) -> list[Route]:
-    """Best first: see `Rank`."""
+def routes(want: Want, situation: Situation, models: dict[Hashable, Route] | None = None) -> list[Route]:
+    """Best first: see `Rank`. `models` keeps lone routes, for later questions that are their twins."""
     options = situation.options
     use, avoid = _operation_names(options.use), _operation_names(options.avoid)
     possible = readings(want, situation)
     allowed = [operation for operation in REGISTRY if operation.name not in avoid]
+    like = None if models is None or possible[1:] else likeness(possible[0])
+    if models and (model := models.get(like)) and (step := twin(model.step, model.reading, possible[0])):
+        return [Route(possible[0], step, partial(Search, possible[0].goal, possible[0].setting, allowed))]
     if found := [route for reading in possible for route in _routes(reading, allowed, use)]:
+        if models is not None and like and not found[1:]:
+            models[like] = found[0]
         return _ranked(found) if found[1:] else found
     if (use or avoid) and (free := [route for reading in possible for route in _routes(reading, REGISTRY, set())]):
         asked = [f"--use {name}" for name in sorted(use)] + [f"--avoid {name}" for name in sorted(avoid)]
@@ -76,7 +82,7 @@ def _routes(reading: Reading, operations: list[Operation], use: set[str]) -> Ite
     search = Search(reading.goal, reading.setting, operations)
     for best in search.classes:
         if step := next((step for step in search.spellings(best) if use.issubset(step.chain)), None):
-            yield Route(reading, step, search)
+            yield Route(reading, step, lambda: search)
 
 
 class Rank(NamedTuple):

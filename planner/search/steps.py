@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from ...catalog.types import Type
 from ...operations.assumptions import Assumption
@@ -17,13 +18,11 @@ Chain = tuple[str, ...]
 class Step:
     """Immutable. All that the search ranks by is worked out once, here."""
 
-    __slots__ = ("assumed", "assumes", "bound", "chain", "chain_cost", "cost", "form", "inputs", "operation", "type")
-
     def __init__(
         self, operation: Operation, bound: Bindings, inputs: tuple[Step, ...], type: Type, scope: Scope
     ) -> None:
         self.operation, self.bound, self.inputs, self.type = operation, bound, inputs, type
-        self.form: Form = normal_form(operation, bound, tuple(step.form for step in inputs), scope)
+        self._scope = scope
         self.assumes = frozenset(operation.assumes(bound, scope) if operation.assumes else ())
         self.assumed: frozenset[Assumption] = self.assumes.union(*(step.assumed for step in inputs))
         """What this step and all before it assume."""
@@ -31,6 +30,12 @@ class Step:
         """The operations on the path of the first input, which is the asked attribute's own."""
         self.chain_cost: int = operation.cost + (inputs[0].chain_cost if inputs else 0)
         self.cost: int = operation.cost + sum(step.cost for step in inputs)
+
+    @cached_property
+    def form(self) -> Form:
+        for step in [] if all("form" in vars(step) for step in self.inputs) else self.walk()[:-1]:
+            _ = step.form  # Inputs first, so that a long sum does not recurse.
+        return normal_form(self.operation, self.bound, tuple(step.form for step in self.inputs), self._scope)
 
     @property
     def doubt(self) -> int:

@@ -54,6 +54,19 @@ def test_no_chain_cancels_or_has_an_unused_step():
         assert all(step.type not in [before.type for before in step.walk()[:-1]] for step in route.step.walk())
 
 
+def test_many_questions_get_the_plans_that_each_gets_alone():
+    source = COARSER.assign(a=[1, 2], b=[3, 0], base=[5, 5], none=[0, 1], r=[0.5, 0.7])
+    declare = dict.fromkeys(["pop", "a", "b", "base", "none"], "extensive") | {"r": "intensive per pop"} | RATE
+    wants = ["pop", "a", "a / base", "pop / base", "2 * a", "2 * b", "r", "rate", "b / pop", "pop / b", "none / b"]
+    together = plan(wants, source, bare(FINER), declare=declare)
+    for want, route in zip(wants, together.routes, strict=True):
+        alone = plan(want, source, bare(FINER), declare=declare)
+        assert sorted([alone.chain, *alone.equivalents]) == sorted(
+            list(r.step.chain) for r in [route, *route.equivalents]
+        )
+        assert together.run()[want].tolist() == close(alone.run()[want].tolist())
+
+
 def test_use_and_avoid():
     assert plan("rate", FINER, bare(COARSER), declare=RATE, use="average").chain == ["extensify", "average"]
     avoided = plan("pop", COARSER, bare(FINER), declare=POP, avoid=["mereodiv"])
