@@ -21,9 +21,13 @@ def shortened(command: str, reply: Data) -> Data:
         case "plan":
             reply = _cut(reply, "plans", _MOST_PLANS, "they rank lower")
             return reply | {"plans": [_plan(each) for each in reply["plans"]]}
+        case "explain":
+            answers = [{field: answer[field] for field in ("name", "chain", "exact")} for answer in reply["answers"]]
+            return reply | {"answers": answers}
         case "run":
             account = [_without_empty(line, "total", "allocated", "outside", "missing") for line in reply["account"]]
-            return _without(reply, "labels", "version") | {"account": account}
+            tables = [_cut(table, "rows", _MOST_LISTED, "`tensity request` gives all") for table in reply["tables"]]
+            return _without(reply, "labels", "version", "figures", "colours") | {"account": account, "tables": tables}
     return reply
 
 

@@ -14,6 +14,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from ...planner.question.options import Options
 from ...planner.requests.actions import ACTIONS, Action
 from ...planner.requests.messages import encode
 from ...planner.requests.schemas import served_schema
@@ -38,6 +39,9 @@ def _tool(action: Action) -> types.Tool:
     schema = served_schema(action)
     if rows := schema["properties"].get("rows"):
         rows |= {"default": ROWS, "description": "How many of the first rows to show. For all, write an `output`."}
+    elif "on" in schema["properties"]:  # Said once is enough: the list of tools is in every prompt.
+        for option in (schema["properties"].keys() & Options.model_fields.keys()) - {"declare"}:
+            schema["properties"][option]["description"] = "As for `run`."
     hints = types.ToolAnnotations(read_only_hint=not action.writes, open_world_hint=False)
     return types.Tool(name=action.name, description=action.description, input_schema=schema, annotations=hints)
 

@@ -11,6 +11,9 @@ from typing import Any
 
 from ...catalog.description import describe
 from ...catalog.files import check_output, find_files
+from ..checking import check_chain, check_workflow
+from ..explaining.reasons import explanation
+from ..explaining.text import explanation_text
 from ..pictures.maps import check_picture, map_of
 from ..running.output import run_record, write
 from . import models, replies
@@ -79,6 +82,28 @@ def _plan(request: models.PlanRequest, desk: Desk) -> Data:
     if request.output:
         plan.save(request.output, overwrite=request.overwrite)
     return plan.as_dict() | {"output": request.output}
+
+
+@_action("explain", models.ExplainRequest, replies.ExplainReply)
+def _explain(request: models.ExplainRequest, desk: Desk) -> Data:
+    """Show the best plan step by step, with formulas, why it ranks first, and whether another chain of operations
+    gives the same numbers. Use it to justify an answer, or with `trace` to see where one region's value came from.
+    """
+    plan = desk.plan(request)
+    with desk.watching():
+        reply = explanation(plan, request.chains, verify=request.verify, trace=request.trace)
+    return reply | {"text": explanation_text(reply)}
+
+
+@_action("check", models.CheckRequest, replies.CheckReply)
+def _check(request: models.CheckRequest, desk: Desk) -> Data:
+    """Test whether a chain of operations that you or the user propose, or a saved workflow, is meaningful for its
+    data, such as that no rate is summed. `ok` is false if not; each fault has a fix, and `repaired` is the sound chain.
+    """
+    if request.workflow:
+        return check_workflow(request.workflow, request.declare)
+    options = request.options.model_dump(exclude_defaults=True)
+    return check_chain(request.chain or "", request.sources or None, request.on, **options)
 
 
 @_action("run", models.RunRequest, replies.RunReply)

@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 from ...catalog.files.access import Seen, is_confined, is_unchanged, noting
 from ..plans import Plan, best_plan
 from ..question.situation import Situation
-from ..workflows.format import Workflow, read_workflow
-from ..workflows.loading import replay
-from .guard import check_options
+from ..workflows.format import Workflow
+from ..workflows.loading import load, replay
 from .models import Question
 
 MOST_KEPT = 4
@@ -44,13 +43,14 @@ class Desk:
         if (workflow := question.workflow) is not None:
             key = workflow if isinstance(workflow, str) else workflow.model_dump_json()
             return self._recall(f"workflow {key}", lambda: _load(workflow))
-        check_options(options := question.options)
+        options = question.options
         # `--overlap first` cuts a layer back when it first serves as a source, which other questions must not see.
         apart = question.wants if options.overlap == "first" else None
         key = json.dumps([question.sources, question.on, options.model_dump_json(), apart])
         situation = self._recall(key, lambda: Situation(question.wants, question.sources, question.on, options))
         with self.watching():
-            return best_plan(situation.asking(question.wants))
+            self._latest.made = situation = situation.asking(question.wants)  # with all that it goes on to work out
+            return best_plan(situation)
 
     def watching(self) -> AbstractContextManager[None]:
         """Use the latest plan in this block, so that files which it opens only now are watched too."""
@@ -70,6 +70,4 @@ class Desk:
 
 
 def _load(given: str | Workflow) -> Plan:
-    workflow, folder = (read_workflow(Path(given)), Path(given).parent) if isinstance(given, str) else (given, Path())
-    check_options(workflow.options)
-    return replay(workflow, folder)
+    return load(given) if isinstance(given, str) else replay(given, Path())

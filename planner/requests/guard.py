@@ -8,9 +8,10 @@ from ...catalog.files.access import is_confined
 from ...catalog.refusal import Refusal
 from ..question.options import Options
 
-SERVED = frozenset(
-    {"declare", "same_extent", "missing", "overlap", "crs", "method", "use", "avoid", "key", "decimal", "model"}
-)
+_SETTINGS = {"same_extent", "missing", "overlap", "crs", "method", "interval", "use", "avoid", "decimal"}
+_COLUMNS = {"declare", "key", "covariates", "via_ids", "weight"}
+_FILES = {"model", "weights", "via"}
+SERVED = frozenset(_SETTINGS | _COLUMNS | _FILES)
 """Each of these names nothing outside the request, or a file that is opened through `admit`."""
 WITHHELD: frozenset[str] = frozenset()
 """Options known to reach beyond the root folder, such as an address."""

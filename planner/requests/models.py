@@ -79,9 +79,44 @@ class Question(WithOptions):
     def _asks_one_way(self) -> Self:
         if self.workflow is None and not (self.wants and self.sources):
             raise ValueError("give `wants` and `sources`, or a `workflow`")
-        stated = self.model_dump(include=Question.model_fields.keys() - {"workflow"}, exclude_defaults=True)
-        if self.workflow is not None and stated:
-            raise ValueError(f"a workflow holds its own question and options, so `{next(iter(stated))}` has no place")
+        if self.workflow is not None:
+            _alone(self.model_dump(include=Question.model_fields.keys() - {"workflow"}, exclude_defaults=True))
+        return self
+
+
+def _alone(others: dict[str, Any]) -> None:
+    if others:
+        raise ValueError(f"a workflow holds its own question and options, so `{next(iter(others))}` has no place")
+
+
+class ExplainRequest(Question):
+    chains: Annotated[list[Text], Field(max_length=2)] = []
+    """One chain to compare with the plan, or two to compare with each other: "interpolate -> weightedAverage(area)"."""
+    verify: bool = False
+    """Run both sides of each comparison, and give the largest difference."""
+    trace: Text | None = None
+    """A target region, to list which sources gave how much to it: its name, "COLUMN=VALUE" or "row:3"."""
+
+
+class CheckRequest(WithOptions):
+    """Either a `chain` or a `workflow`."""
+
+    chain: Text | None = None
+    """A column and the operations on it: "rate -> mereoSum -> choropleth". Among them are intensify(SIZE),
+    extensify(SIZE), mereoSum, mereoDiv, weightedAverage(SIZE), interpolate, average and proportionalSymbols."""
+    sources: list[Text] | dict[Text, Text] = []
+    """The files that hold the chain's columns. Without any, `declare` says what the columns are."""
+    on: Text | None = None
+    """The target, as for `run`, to check each move against the regions too."""
+    workflow: Text | None = None
+    """The path of a workflow. Of the options, only `declare` can overrule it."""
+
+    @model_validator(mode="after")
+    def _checks_one_thing(self) -> Self:
+        if (self.chain is None) == (self.workflow is None):
+            raise ValueError("give a `chain` or a `workflow`")
+        if self.workflow is not None:
+            _alone(self.model_dump(exclude={"workflow", "declare"}, exclude_defaults=True))
         return self
 
 

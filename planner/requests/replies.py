@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -82,6 +82,50 @@ class PlanReply(Reply):
     plans: list[RankedPlan]
     """Best first."""
     output: str | None = None
+
+
+class ExplainedAnswer(Reply):
+    name: str
+    chain: list[str]
+    exact: bool
+
+
+class ExplainReply(Reply):
+    target: str
+    answers: list[ExplainedAnswer]
+    methods: str
+    """A paragraph for the methods section of a report."""
+    text: str | None = None
+    """The explanation as `tensity explain` prints it."""
+
+
+class Fault(Reply):
+    step: int | None
+    severity: Literal["error", "warning"]
+    code: str
+    cause: str
+    fix: str
+
+
+class CheckedStep(Reply):
+    step: int
+    operation: str
+    type: str
+
+
+class CheckedAnswer(Reply):
+    name: str
+    steps: list[CheckedStep]
+    faults: list[Fault]
+    repaired: str | None
+    """The chain without its faults, if it has any and they can be mended."""
+
+
+class CheckReply(Reply):
+    ok: bool
+    """Whether no fault is an error."""
+    answers: list[CheckedAnswer]
+    notes: list[str]
 
 
 class Answer(Chain):

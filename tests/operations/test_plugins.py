@@ -13,7 +13,7 @@ from tensity.operations.functions import FUNCTIONS
 from tensity.operations.plugins import load_plugins
 
 SESSION = """
-import json, sys
+import contextlib, io, json, runpy, sys
 from click.testing import CliRunner
 from tensity.interfaces.cli import main
 
@@ -21,14 +21,22 @@ said = {}
 for name, arguments in json.loads(sys.argv[1]).items():
     done = CliRunner().invoke(main, arguments, catch_exceptions=False)
     said[name] = done.output
+sys.argv = ["plan.py"]
+with contextlib.redirect_stdout(io.StringIO()):
+    script = runpy.run_path("plan.py", run_name="__main__")
+said["script"] = script["work"].result()["mix"].tolist()
 print(json.dumps(said))
 """
 FLAGS = ["--from", "tracts.geojson", "--on", "wards.geojson", "--method", "area"]
 FLAGS += ["--declare", "population=extensive", "--declare", "poor=extensive"]
 QUESTION = ["mix = evenness(poor, population - poor)", *FLAGS]
+EXPORTS = {"python": "plan.py", "cwl": "plan.cwl", "rdf": "plan.ttl", "sql": "plan.sql"}
 COMMANDS = {
     "plan": ["plan", *QUESTION, "-o", "w.json"],
     "run": ["run", "w.json", "--json"],
+    "explain": ["explain", "w.json"],
+    "check": ["check", "w.json"],
+    **{to: ["export", "w.json", "--to", to, "-o", file] for to, file in EXPORTS.items()},
     "refuse": ["run", "evenness(poor per population, poor)", *FLAGS],
 }
 
@@ -51,6 +59,17 @@ def test_its_operation_is_planned_saved_and_run(installed):
     # The west ward has 550 poor of 2,500: -(0.22 log2 0.22 + 0.78 log2 0.78)
     assert json.loads(said["run"])["table"][0]["mix"] == pytest.approx(0.760167, abs=1e-6)
     assert "evenness compares two counts" in said["refuse"]
+
+
+def test_its_operation_is_explained_checked_and_exported(installed):
+    said, root = installed
+    assert "−Σ p · log₂ p" in said["explain"]
+    assert "No faults" in said["check"]
+    for to in ("python", "cwl", "rdf"):
+        assert "entropy" in (root / EXPORTS[to]).read_text(encoding="utf-8")
+    assert said["script"] == pytest.approx([row["mix"] for row in json.loads(said["run"])["table"]])
+    assert said["sql"].startswith("Refused")
+    assert "entropy" in said["sql"]
 
 
 def test_it_is_not_left_installed(installed):

@@ -53,6 +53,14 @@ def test_an_agent_can_go_from_the_folder_to_the_answer(call, root):
     assert populations(reply) == ANSWER
 
 
+def test_an_agent_can_ask_why_and_have_its_own_chain_checked(call):
+    explained = valid(call("explain", **QUESTION, trace="West").structured_content, "reply", "ExplainReply")
+    assert all(word in explained["text"] for word in ("mereoDiv", "West", "1,500"))
+    checked = call("check", chain="rate -> mereoSum", declare={"rate": "intensive per pop"}).structured_content
+    assert not valid(checked, "reply", "CheckReply")["ok"]
+    assert "pop" in checked["answers"][0]["repaired"]
+
+
 def test_a_refusal_reaches_the_client_with_its_fix(call):
     result = call("run", **QUESTION | {"wants": ["populaton"]})
     assert result.is_error

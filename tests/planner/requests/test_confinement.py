@@ -46,6 +46,10 @@ def test_no_field_leads_outside(path, served, monkeypatch):
         run(sources=["tracts.geojson", path]),
         run(sources={"tracts": f"{path}:wards"}),
         run(on=path),
+        run(via=path),
+        run(weights=path, method=None),
+        answer({"command": "check", "workflow": path}),
+        answer({"command": "check", "chain": "population -> mereoSum", "sources": [path]}),
         run(on=f"buffer:{path}:1km"),
         run(output=path, overwrite=True),
         answer({"command": "run", "workflow": path}),
@@ -102,11 +106,14 @@ def test_a_workflow_is_held_to_the_same_rules(served):
         (served / "w.json").write_text(json.dumps(saved | change))
         for workflow in ("w.json", saved | change):
             assert code(answer({"command": "run", "workflow": workflow})) == expected
+        assert "Only types are checked" in answer({"command": "check", "workflow": "w.json"})["notes"][0]
 
 
 def test_a_crs_is_taken_only_by_its_code(served):
     assert populations(run(crs=["tracts=EPSG:3035", "3035"])) == ANSWER
-    assert code(run(crs=["+init=../outside/grid:1"])) == "not-served"
+    assert code(run(crs=["+proj=longlat"])) == "not-served"
+    check = {"command": "check", "chain": "population -> mereoSum", "sources": ["tracts.geojson"]}
+    assert code(answer(check | {"crs": ["+proj=longlat"]})) == "not-served"
 
 
 def test_a_null_character_is_refused(served):
@@ -121,7 +128,7 @@ def test_an_option_is_closed_until_it_is_listed(served, monkeypatch):
 
 def test_whatever_opens_a_file_asks_first():
     """Outside catalog/files, a module that reads a path calls `admit`, unless the file is the package's own."""
-    parts_of_admitted_files = {"catalog/saved_labels.py"}
+    parts_of_admitted_files, package_data = {"catalog/saved_labels.py"}, {"planner/systems/tools.py"}
     readers = ("read_text", "read_bytes", "read_file", "read_parquet", "read_csv", "read_dataframe", "rasterio.open")
     unasked = set()
     for path in (path for folder in ("catalog", "operations", "planner") for path in (PROJECT / folder).rglob("*.py")):
@@ -131,4 +138,4 @@ def test_whatever_opens_a_file_asks_first():
         reads = [name for name in reads if "__file__" not in name and "__package__" not in name]
         if reads and "admit" not in named and path.parent != PROJECT / "catalog/files":
             unasked.add(path.relative_to(PROJECT).as_posix())
-    assert unasked == parts_of_admitted_files
+    assert unasked == parts_of_admitted_files | package_data

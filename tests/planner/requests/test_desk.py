@@ -20,20 +20,28 @@ def test_another_question_shares_the_open_layers(served):
         return desk.plan(Question(**QUESTION | changes)).situation.atlas
 
     first = atlas()
+    back_tests = desk.plan(Question(**QUESTION | {"method": None})).situation.methods
+    assert desk.plan(Question(**QUESTION | {"method": None, "wants": ["poor"]})).situation.methods is back_tests
     assert atlas(wants=["poor per km2"]) is first
     for kilometres in range(1, MOST_KEPT + 1):
         atlas(on=f"grid:{kilometres}km")
     assert atlas() is not first
 
 
-@pytest.mark.parametrize("on", [None, "wards.gpkg", "grid:4km", "whole"])
-def test_warm_replies_are_those_of_a_new_process(on, served):
-    mosaic(12, seed=1).to_file("a.gpkg")
+@pytest.mark.parametrize(("on", "method"), [(None, None), ("wards.gpkg", None), ("grid:4km", "area"), ("whole", None)])
+def test_warm_replies_are_those_of_a_new_process(on, method, served):
+    mosaic(40, seed=1).to_file("a.gpkg")
     mosaic(5, seed=2, side=6).rename(columns={"pop": "cars"})[["cars", "geometry"]].to_file("b.gpkg")
     mosaic(4, seed=3)[["geometry"]].to_file("wards.gpkg")
     desk, declare = Desk(), MOSAIC | {"cars": "extensive"}
     for wants in (["pop"], ["cars"], ["nothing"], ["cars per pop"], ["rate", "poor"]):
-        request = RUN | {"wants": wants, "sources": ["a.gpkg", "b.gpkg"], "on": on, "declare": declare}
+        request = RUN | {
+            "wants": wants,
+            "sources": ["a.gpkg", "b.gpkg"],
+            "on": on,
+            "declare": declare,
+            "method": method,
+        }
         assert answer(request, desk) == answer(request)
 
 

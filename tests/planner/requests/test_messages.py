@@ -13,7 +13,7 @@ from tensity.planner.requests.schemas import SCHEMAS
 from toys import NA, layer
 
 FLAGS = ["--from", "tracts.geojson", "--on", "wards.geojson", "--declare", "population=extensive"]
-FIELDS = {"files": {}, "inspect": {"file": "tracts.geojson"}}
+FIELDS = {"files": {}, "inspect": {"file": "tracts.geojson"}, "check": {"chain": "ERA -> mereoSum"}}
 
 
 def ask(command, **fields):
@@ -44,6 +44,8 @@ def test_each_request_and_its_reply_fit_the_schemas(command, root):
     [
         (["inspect", "tracts.geojson"], "InspectReply", 0),
         (["plan", "population", *FLAGS], "PlanReply", 0),
+        (["explain", "population", *FLAGS], "ExplainReply", 0),
+        (["check", "population -> choropleth", *FLAGS], "CheckReply", 3),
         (["run", "population", *FLAGS], "RunReply", 0),
         (["run", "population", *FLAGS, "-o", "out.csv"], "RunReply", 0),
         (["run", "cars", *FLAGS], "Refused", 3),
@@ -66,6 +68,8 @@ def test_a_saved_workflow_fits_its_schema_and_runs_by_path_or_inline(root):
     assert ask("plan", **QUESTION, output="w.json")["output"] == "w.json"
     workflow = valid(json.loads((root / "w.json").read_text()), "workflow")
     assert populations(ask("run", workflow="w.json")) == populations(ask("run", workflow=workflow)) == ANSWER
+    assert ask("check", workflow="w.json")["ok"]
+    assert not ask("check", workflow="w.json", declare={"population": "intensive per area"})["ok"]
     assert code(ask("plan", **QUESTION, output="w.json")) == "output-exists"
 
 
