@@ -41,7 +41,7 @@ def table(columns: Sequence[object], rows: Iterable[Sequence[object]], numeric: 
 
     def line(name: str, values: Sequence[object]) -> Element:
         cells = (value if isinstance(value, Element) else value_text(value) for value in values)
-        sides = (f"text-align: {'right' if at in right else 'left'}" for at in range(len(values)))
+        sides = (f"vertical-align: top; text-align: {'right' if at in right else 'left'}" for at in range(len(values)))
         return tag("tr", (tag(name, cell, style=side) for cell, side in zip(cells, sides, strict=True)))
 
     body = tag("tbody", (line("td", row) for row in rows))
@@ -87,4 +87,4 @@ def _ranked(place: int, route: Route) -> list[object]:
 
 
 def _lines(lines: Iterable[Content]) -> Element:
-    return tag("div", (tag("div", line) for line in lines))
+    return tag("div", (tag("div", line, style="padding-left: 1em; text-indent: -1em") for line in lines))

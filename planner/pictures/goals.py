@@ -7,7 +7,7 @@ from typing import cast
 
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Ratio
-from ...catalog.refusal import Refusal, listed, suggestion
+from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Type
 from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
@@ -37,18 +37,18 @@ def mapped(route: Route, situation: Situation, style: str | None = None) -> Rout
     if step := _steps_to(Drawn(style, answer), route):
         return replace(route, step=step, search=None)
 
-    operands, density = route.reading.setting.operands, Ratio(answer, AREA)
+    setting, density = route.reading.setting, Ratio(answer, AREA)
     if answer.kind is Kind.EXTENSIVE and target.is_regions and (step := _steps_to(Drawn(style, density), route)):
-        for column in operands.named:
-            operands.catalog.layer(column).require_crs()
+        if not setting.has_area(setting.target):
+            fixes = ["If a layer lacks a CRS, name it: --crs EPSG:CODE", "Or ask for it per another column: A per B"]
+            raise Refusal("no-crs", f"{name} is an amount, so {style} shows it per km², and no areas are known.", fixes)
         renamed = replace(route.reading.want, name=f"{name} per km²")
         reading = replace(route.reading, want=renamed, goal=Type(density, step.type.support))
         return replace(route, reading=reading, step=step, search=None)
     fixes = [f"Draw it --as {' or '.join(fitting)}"] if (fitting := styles(answer.kind)) else []
     fixes += ["Or ask for its amount: RATE * BASE"] if answer.kind is Kind.INTENSIVE else []
     fixes += ["Or ask for it per another column: A per B"] if answer.kind is Kind.EXTENSIVE else []
-    takes = listed(kind for kind in Kind if style in styles(kind))
-    raise Refusal("wrong-map", f"{name} is {noun(answer)}, and {style} is for what is {takes}.", fixes)
+    raise Refusal("wrong-map", f"{name} is {noun(answer)}, which the style {style} cannot show.", fixes)
 
 
 def _known(typed: str) -> str:

@@ -60,11 +60,13 @@ class Circles:
 
     @property
     def samples(self) -> np.ndarray:
-        """Round amounts for the legend, rising."""
+        """Round amounts for the legend, rising. Counts get no fraction."""
+        if self.smallest == self.largest:
+            return np.array([self.largest])
         power = np.floor(np.log10(self.largest))
         rounds = np.outer(10 ** np.arange(power - 2, power + 1), [1, 2, 5]).ravel()
-        rounds = rounds[(self.smallest <= rounds) & (rounds <= self.largest * (1 + 1e-9))]
-        return rounds[::-2][:3][::-1] if len(rounds) else np.array([self.largest])
+        rounds = rounds[(rounds >= float(self.smallest >= 1)) & (rounds <= self.largest * (1 + 1e-9))]
+        return rounds[::-2][:3][::-1]
 
 
 Key = Ranges | Swatches | Circles

@@ -94,6 +94,9 @@ class Panels:
         return panels
 
     def _flat(self, layer: Layer) -> Flat:
+        if not self.situation.target.has_geometry:
+            cause = f"{self.situation.target.name} has no shapes, so there is nothing to draw."
+            raise Refusal("nothing-to-draw", cause, ["Name its boundaries: --on FILE"])
         if not self._flats:
             self._flats[self.situation.target] = flatten(self.result.geometry)
         if layer not in self._flats:
@@ -125,6 +128,7 @@ class Panels:
         """The same question on its one source layer if that is mere arithmetic, or else each column that it reads."""
         operands = route.reading.setting.operands
         layers = {column: operands.catalog.layer(column) for column in operands.named if not isinstance(column, Count)}
+        layers = {column: layer for column, layer in layers.items() if layer.has_geometry}
         if set(layers.values()) <= {answer.layer}:
             return []
         if len(own := set(layers.values())) == 1 and (values := self._at_home(route, layer := own.pop())) is not None:

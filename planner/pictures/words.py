@@ -52,7 +52,7 @@ def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
 
 
 def _with_unit(quantity: Quantity) -> str:
-    return f"{bare(quantity)} in {quantity.unit}" if quantity.unit else bare(quantity)
+    return f"{bare(quantity)} ({quantity.unit})" if quantity.unit else bare(quantity)
 
 
 def _per(amount: str, base: Quantity, scale: float) -> str:

@@ -97,8 +97,9 @@ def test_notebook_views_keep_names_as_text(browser, tmp_path):
     assert (len(all_of(browser, "svg")), all_of(browser, "img, script")) == (2, [])
 
 
-def test_points_answer_to_the_pointer(browser, show):
-    points = layer([shapely.Point(x, 0) for x in range(3)], rate=[1.0, 2.0, NA])
+@pytest.mark.parametrize("shape", [lambda x: shapely.Point(x, 0), lambda x: shapely.LineString([(x, 0), (x, 1)])])
+def test_points_and_lines_answer_to_the_pointer(browser, show, shape):
+    points = layer([shape(x) for x in range(3)], rate=[1.0, 2.0, NA])
     [canvas] = show(plan("rate", points, declare={"rate": "intensive per area"}))
     assert [hover(browser, canvas, across) for across in (0.5, 0.3, 0.965)] == [
         ["Row 2", "rate: 2"],

@@ -47,11 +47,11 @@ def painted(sheet):
     ("want", "style", "unit"),
     [
         ("pop", "proportionalSymbols", "pop"),
-        ("kwh", "proportionalSymbols", "kwh in kWh"),
+        ("kwh", "proportionalSymbols", "kwh (kWh)"),
         ("rate", "choropleth", "% of pop"),
         ("100 * poor / pop", "choropleth", "poor as % of pop"),
         ("poor per 1000 pop", "choropleth", "poor per 1,000 pop"),
-        ("kwh per ha", "choropleth", "kwh in kWh per ha"),
+        ("kwh per ha", "choropleth", "kwh (kWh) per ha"),
         ("income", "choropleth", "income"),
         ("use", "categorical", "use"),
     ],
@@ -144,6 +144,15 @@ def test_sources_on_several_layers_are_drawn_column_by_column():
     panels = map_of(asked, with_sources=True).panels
     assert [panel.title for panel in panels] == ["kwh on a", "homes on b", "kwh per homes on whole"]
     assert panels[1].flat.bounds == pytest.approx(panels[0].flat.bounds)
+
+
+def test_a_table_moved_by_a_crosswalk_is_drawn_if_the_target_has_shapes():
+    table, via = pd.DataFrame({"tract": ["a", "b"], "pop": [1, 2]}), pd.DataFrame({"tract": ["a", "b"], "ward": "w"})
+    options = {"via": via, "declare": {"pop": "extensive"}}
+    [panel] = map_of(plan("pop", table, layer([(0, 1)], ward=["w"]), **options), with_sources=True).panels
+    assert panel.values.tolist() == [3]
+    with pytest.raises(Refusal, match="no shapes"):
+        map_of(plan("pop", table, **options))
 
 
 def test_ordered_categories_keep_their_order():
