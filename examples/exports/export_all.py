@@ -48,13 +48,13 @@ def ask_linked_data(path):
 
 
 def main(folder, *to_run):
-    (folder := Path(folder)).mkdir(parents=True)
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     strips([0, 1, 4], pop=[900, 300], poverty=[10.0, 50.0]).to_file(folder / "tracts.gpkg")
     strips([0, 2, 4], ward=["West", "East"]).to_file(folder / "wards.gpkg")
     declare = {"pop": "extensive", "poverty": "intensive per 100 pop"}
     made = plan(["pop", "poverty"], folder / "tracts.gpkg", on=folder / "wards.gpkg", declare=declare, method="area")
     for to, name in FILES.items():
-        print(f"{to}: {export(made, to, folder / name).usage}")
+        print(f"{to}: {export(made, to, folder / name, overwrite=True).usage}")
     for to in to_run or ["python"]:
         if to == "rdf":
             ask_linked_data(folder / FILES[to])

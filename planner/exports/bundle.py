@@ -27,6 +27,8 @@ class Bundle:
         self.usage = ""
         self._frames: dict[Path, Any] = {}
         self._target = self._check(path)
+        if self._target != path.parent.resolve() / path.name:
+            self.path = self._target  # A link or `~`: the other files go where this one does.
 
     @property
     def paths(self) -> list[Path]:

@@ -10,7 +10,7 @@ from ...running.execution import Outcome
 from ...search.routes import Route
 from ...search.steps import Step
 from ..python import heading
-from ..words import comment, described, value_name
+from ..words import comment, described
 from .ground import Ground, covered
 from .pieces import IS_SLIVER, Pieces
 from .script import Queries, number
@@ -50,7 +50,7 @@ def answer(name: str, outcome: Outcome, pieces: Pieces) -> Answer:
     ground, queries = Ground(setting.operands, pieces), Queries(script.names)
     terms: dict[Step, Term] = {}
     for step in route.step.walk():
-        site, first = SqlSite(step.bound, step.type.support, setting, ground, queries), len(queries.parts)
+        site, first = SqlSite(step, setting, ground, queries), len(queries.parts)
         inputs, by_hand = [terms[each] for each in step.inputs], _BY_HAND.get(step.operation.name)
         try:
             term, *further = (
@@ -59,10 +59,10 @@ def answer(name: str, outcome: Outcome, pieces: Pieces) -> Answer:
         except InexpressibleError as error:
             raise _refusal(route, step, f"needs {error}") from None
         if not term.uses or term != Term.of(term.uses[0]):
-            term = Term.of(queries.add(f"{step.operation.name} {value_name(step)}", "", site.query(term)))
+            term = site.term(step.operation.name, site.query(term))
         terms[step] = term
         if queries.parts[first:]:
-            queries.parts[first] = f"{comment('--', ' '.join(described(step)))}\n{queries.parts[first]}"
+            queries.parts[first] = f"{comment('--', *described(step))}\n{queries.parts[first]}"
 
     skip = setting.ground.skip_missing
     value, *further = (_masked(term, ground, queries, skip) for term in [terms[route.step], *further])

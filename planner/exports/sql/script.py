@@ -10,6 +10,8 @@ from ..words import Names, comment, printable
 
 _LONGEST_NAME = 63
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid")
+_ESCAPES = {ord("'"): "''", ord("\\"): "\\\\", 0: "\ufffd"}
+_ESCAPES |= {code: f"\\u{code:04x}" for code in [*range(1, 32), 0x85, 0x2028, 0x2029]}
 
 
 def identifier(name: str) -> str:
@@ -21,9 +23,9 @@ def identifier(name: str) -> str:
 
 
 def text(value: str) -> str:
-    """A string constant that means the same whatever the server's settings. PostgreSQL has no NUL."""
-    quoted = "'" + value.replace("'", "''").replace("\0", "\ufffd") + "'"
-    return "E" + quoted.replace("\\", "\\\\") if "\\" in value else quoted
+    """A string constant on one line, that means the same whatever the server's settings. PostgreSQL has no NUL."""
+    escaped = value.translate(_ESCAPES)
+    return f"E'{escaped}'" if "\\" in escaped else f"'{escaped}'"
 
 
 def number(value: float) -> str:

@@ -10,8 +10,10 @@ from ....catalog.layers import Layer
 from ....catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
 from ....catalog.types import Pieces, Support
 from ....operations.ground import Transfer
-from ....operations.patterns import COARSE, FINE, Bindings, Var
+from ....operations.patterns import COARSE, FINE, Var
 from ....operations.setting import Setting
+from ...search.steps import Step
+from ..words import value_name
 from .ground import Ground
 from .script import Queries, number
 
@@ -52,8 +54,9 @@ class Term:
 
 
 class SqlSite:
-    def __init__(self, bound: Bindings, here: Support, setting: Setting, ground: Ground, queries: Queries) -> None:
-        self._bound, self._here, self.setting, self._ground, self._queries = bound, here, setting, ground, queries
+    def __init__(self, step: Step, setting: Setting, ground: Ground, queries: Queries) -> None:
+        self._bound, self._here, self._name = step.bound, step.type.support, value_name(step)
+        self.setting, self._ground, self._queries = setting, ground, queries
 
     def __getitem__(self, variable: Var) -> Any:
         return self._bound[variable]
@@ -98,10 +101,10 @@ class SqlSite:
             return Term(number(quantity.value))
         if quantity == AREA:
             transfer = self.setting.transfer_at(self._here)
-            own = self.add("areas", f"SELECT id, area AS value FROM {self._ground.pieces.shapes.area(transfer.layer)}")
+            own = self.add("own", f"SELECT id, area AS value FROM {self._ground.pieces.shapes.area(transfer.layer)}")
             rows = f"{self._of(transfer)} piece JOIN {own} own ON own.id = source"
             query = f"SELECT piece.id, share * value AS value\nFROM {rows}"
-            return self._placed(transfer, own, self.add("piece areas", query))
+            return self._placed(transfer, own, self.add("cut", query))
         if not isinstance(column := published_rate(quantity) or quantity, Column):
             raise InexpressibleError(str(quantity))
         values = self.term("read", self._ground.values(column))
@@ -188,7 +191,7 @@ class SqlSite:
             value = "value * least(piece.inside / NULLIF(lacking.inside, 0), 1)"
             rows += f" LEFT JOIN {lacking} lacking USING (source, target)"
         if isinstance(self._here, Pieces):
-            return self.term("sizes", f"SELECT id, {value} AS value\nFROM {rows} WHERE takes_part")
+            return self.term("size", f"SELECT id, {value} AS value\nFROM {rows} WHERE takes_part")
         return self.term(
             "sizes", f"SELECT target AS id, sum({value}) AS value\nFROM {rows} WHERE takes_part GROUP BY target"
         )
@@ -206,7 +209,7 @@ class SqlSite:
         return self._of(self.setting.transfer_at(support))
 
     def add(self, wish: str, query: str) -> str:
-        return self._queries.add(f"the {wish}", "", query)
+        return self._queries.add(f"{wish} {self._name}", "", query)
 
     def term(self, wish: str, query: str) -> Term:
         return Term.of(self.add(wish, query))

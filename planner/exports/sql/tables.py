@@ -63,6 +63,7 @@ class Table:
         rows = (f"({', '.join(row)})" for row in zip(*map(_constants, [*self._columns.values(), *wkb]), strict=True))
         while batch := ",\n".join(islice(rows, _ROWS_AT_ONCE)):
             yield f"INSERT INTO {self.name} VALUES\n{batch};\n"
+        yield f"ANALYZE {self.name};\n"
 
 
 def _type(values: pd.Series) -> str:

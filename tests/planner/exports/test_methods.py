@@ -41,6 +41,8 @@ def city(tmp_path, monkeypatch):
 def test_a_script_and_jobs_repeat_the_plan(city, same, tmp_path, case):
     wants, options = PLANS[case]
     made = plan(wants, "city.gpkg:tracts", "city.gpkg:the wards", declare=DECLARED, **options)
+    for to in ("rdf", "ape"):
+        assert made.routes[0].step.operation.name in "".join(export(made, to, to).texts.values())
     export(made, "python", "plan.py")
     runpy.run_path("plan.py")
     same(tmp_path, made)

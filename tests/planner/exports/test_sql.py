@@ -62,7 +62,7 @@ def in_sql(psql, tmp_path, schemas=count()):  # noqa: B008 - one counter for all
 
 def agree(got, made, rtol=1e-7):
     assert isinstance(got, pd.DataFrame), got
-    expected = pd.DataFrame(made.run().drop(columns="geometry"))
+    expected = pd.DataFrame(made.run().drop(columns="geometry")).reset_index(drop=True)
     assert expected[made.names].notna().any().all()
     got = got.iloc[:, 1:-1].set_axis(expected.columns, axis=1)
     added = [name for name in expected if name in made.names or name not in made.situation.target.columns]
@@ -74,7 +74,7 @@ def gappy():
     tracts = mosaic(60, seed=1)
     tracts.loc[3, "poor"], tracts.loc[8, ["pop", "poor", "rate"]] = -99999999, [0, 0, NA]
     tracts.loc[20, "pop"], tracts.loc[31, "rate"] = NA, NA
-    return tracts.assign(rain=np.arange(60.0), county=np.arange(60) % 4, use=["it's", "B", "a"] * 20)
+    return tracts.assign(rain=np.arange(60.0), county=np.arange(60) % 4, use=["it's \\ \n\n  odd", "B", "a"] * 20)
 
 
 def bare(regions, seed, side=10):
