@@ -1,0 +1,109 @@
+"""What a statistic sees of the regions that it runs over, and where it puts what it finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ...catalog.layers import Layer
+from ...catalog.quantities import Quantity, spoken
+from ...catalog.refusal import Refusal, optional
+from ..numeric import NumericSite
+from .places import Places, places_of, shapes_of
+from .terms import Statistic
+
+MOST_POINTS = 3000
+"""A chart's series is thinned to this many, since it travels in the record of the run."""
+
+
+def library(module: str) -> Any:
+    """esda, libpysal, spreg, sklearn or scipy, or one of their modules."""
+    found: ModuleType = optional(module, "statistics")
+    return found
+
+
+def series(label: str, x: Iterable[Any], y: Iterable[Any], marks: Literal["points", "line", "bars"] = "points") -> dict:
+    """One series of a chart."""
+    table = pd.DataFrame({"x": list(x), "y": list(y)}).replace([np.inf, -np.inf], np.nan).dropna()
+    if len(table) > MOST_POINTS:
+        table = table.sample(MOST_POINTS, random_state=0).sort_index()
+    return {"label": label, "x": table["x"].tolist(), "y": table["y"].tolist(), "as": marks}
+
+
+class Study:
+    """The regions of `layer` in which every input is known. Each array here has one value for each of those `rows`."""
+
+    def __init__(self, site: NumericSite, call: Statistic, layer: Layer, known: np.ndarray) -> None:
+        self.call, self.layer, self.rows = call, layer, np.flatnonzero(known)
+        self.findings, self.catalog = site.findings, site.setting.operands.catalog
+        self.columns: dict[str, np.ndarray | float] = {}
+        """Further columns of the result, by suffix. A single number is repeated."""
+        self.summary: tuple[Any, Mapping[str, Any]] | None = None
+        """The one row of `--on whole`, as the answer and its further columns."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def names(self, parameter: str) -> list[str]:
+        """What to call a parameter's arguments in a table."""
+        return [self.short(each) for each in self.call.given(parameter)]
+
+    def name(self, parameter: str) -> str:
+        return self.names(parameter)[0]
+
+    def short(self, quantity: Quantity) -> str:
+        text = spoken(quantity)
+        for column in sorted(quantity.columns(), key=lambda column: -len(str(column))):
+            text = text.replace(str(column), self.catalog.short(column))
+        return text
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        """In the layer's own CRS, if it has one."""
+        return shapes_of(self.layer)[self.rows]
+
+    @cached_property
+    def places(self) -> Places:
+        """The centres, for true distances. A layer without a CRS is refused."""
+        if len(lacking := self.rows[pd.isna(self.shapes)]):
+            cause = f"{self.call.function} needs distances, and there is no shape in {self.layer.name_rows(lacking)}."
+            raise Refusal("no-geometry", cause, ["Remove those rows."])
+        return places_of(self.shapes, self.layer.require_crs())
+
+    @property
+    def area(self) -> np.ndarray:
+        """True areas in km². A layer without a CRS is refused."""
+        return self.layer.area[self.rows]
+
+    def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        self.findings.table(title, columns, rows)
+
+    def figure(self, title: str, x: str, y: str, *drawn: dict) -> None:
+        """A chart for the report, with the labels of its axes and each `series`."""
+        self.findings.figures.append({"title": title, "x": x, "y": y, "series": list(drawn)})
+
+    def note(self, sentence: str) -> None:
+        self.findings.notes.append(sentence)
+
+    def require(self, least: int) -> None:
+        if len(self) < least:
+            cause = f"{self.short(self.call)} needs {least} regions with values, and {self.layer.name} has {len(self)}."
+            raise Refusal("too-few-regions", cause, ["Ask on finer regions, or leave out --on."])
+
+    def require_spread(self, values: np.ndarray, name: str) -> None:
+        """Refuse values that differ by rounding at most."""
+        if np.ptp(values) <= 1e-11 * np.abs(values).max():
+            cause = f"{name} is the same in all {len(self):,} regions, so {self.call.function} is undefined."
+            raise Refusal("no-variation", cause)
+
+    def on_layer(self, values: Any) -> np.ndarray:
+        """Values of the rows, or one value for them all, with the other regions missing."""
+        values = np.asarray(values)
+        placed = np.full(len(self.layer), np.nan if values.dtype.kind in "fiub" else None)
+        placed[self.rows] = values if placed.dtype != object else values.astype(object)
+        return placed

@@ -1,0 +1,37 @@
+"""The quantity that a call of a statistic stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import field
+
+from ...catalog.quantities import Applied, Quantity, spoken, term
+
+
+@term
+class Statistic(Applied):
+    """`settings` holds only those that differ from their defaults."""
+
+    roles: tuple[str, ...]
+    """The parameter that each argument was given for. One that must be written as a keyword ends in `=`."""
+    intensified: tuple[Quantity, ...] = field(default=(), compare=False)
+    """The amounts that were put per area unasked."""
+
+    def given(self, parameter: str) -> list[Quantity]:
+        return [each for role, each in zip(self.roles, self.arguments, strict=True) if role.rstrip("=") == parameter]
+
+    def __str__(self) -> str:
+        if not isinstance(self.roles, tuple):  # a pattern in a type rule
+            return f"{self.function}({self.arguments})"
+        pairs = zip(self.roles, self.arguments, strict=True)
+        typed = [role * role.endswith("=") + spoken(each) for role, each in pairs]
+        return f"{self.function}({', '.join([*typed, *(f'{name}={value!r}' for name, value in self.settings)])})"
+
+
+def outermost(quantity: Quantity) -> Iterator[Quantity]:
+    """The statistics that are no other's argument, and the leaves that lie outside them all."""
+    if isinstance(quantity, Statistic) or not quantity.operands:
+        yield quantity
+    else:
+        for operand in quantity.operands:
+            yield from outermost(operand)
