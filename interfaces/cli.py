@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -26,6 +28,8 @@ class _Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A narrow encoding cannot hold our arrows, or every name.
+            sys.stdout.reconfigure(errors="replace")
         try:
             with listening(progress_bar):
                 return super().invoke(ctx)

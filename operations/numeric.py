@@ -80,6 +80,8 @@ class NumericSite:
             own, on_pieces = transfer.gather(theirs.layer, np.where(known, self.setting.operands.values(amount), 0))
             if (within < 1).any():  # The ground that this size's own layer lacks has been left out already.
                 lacking = transfer.atlas.share_within(transfer.layer, transfer.target, [(theirs.layer, known)])
+                plain = transfer.atlas.pieces(transfer.layer, transfer.target)  # without those of --same-extent
+                lacking = np.append(lacking, 1)[plain.rows_of(transfer.pieces.source, transfer.pieces.target)]
                 within = np.minimum(np.nan_to_num(self.per(within, lacking), nan=1), 1)
         return transfer.whole(own, on_pieces), (on_pieces * within)[transfer.rows]
 

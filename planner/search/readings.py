@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 
 from ...catalog.labels import Label
@@ -18,6 +19,7 @@ from ..question.situation import Situation
 from ..question.syntax import Want
 from .crosswalks import by_crosswalk
 from .diagnosis import never_meet
+from .statistics import for_statistics
 
 Maker = Callable[[Quantity, References, Situation], list[Setting]]
 """Gives the settings in which a goal can be answered, or none if the goal is not of its sort."""
@@ -43,7 +45,7 @@ def between_regions(goal: Quantity, references: References, situation: Situation
     return with_methods(by_area, methods)
 
 
-MAKERS: list[Maker] = [by_crosswalk, between_regions]
+MAKERS: list[Maker] = [by_crosswalk, partial(for_statistics, between_regions), between_regions]
 """The first that gives any setting answers."""
 
 

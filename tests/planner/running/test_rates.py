@@ -30,6 +30,11 @@ def test_the_base_may_lie_on_another_layer():
     assert answer("rate * pop", sources, sources["a"], RATE) == close([50 * 20, 90 * 60])
 
 
+def test_a_base_from_another_layer_with_the_same_extent_declared():
+    sources = {"a": layer([(0, 4), (5, 6)], rate=[20.0, 60.0]), "b": layer([(0, 2), (5, 6)], pop=[30, 10])}
+    assert answer("rate", sources, layer([(0, 1), (1, 4)]), RATE, same_extent=True) == close([20, 36])
+
+
 def test_a_base_on_the_target_itself():
     wards = layer([(0, 4), (4, 8)], pop=[40, 0])
     assert answer("rate * pop", {"a": TOWNS.drop(columns="pop"), "w": wards}, wards, RATE) == close([1600, 0])
