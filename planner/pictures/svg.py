@@ -26,7 +26,7 @@ def drawn(sketch: Sketch) -> Element:
 
     corners = [(x + sizes[box][0] * k, y + sizes[box][1] * k) for box, (x, y) in centres.items() for k in (-0.5, 0.5)]
     xs, ys = zip(*corners, *(point for points in bends.values() for point in points), strict=True)
-    side = max([_MARGIN, *(_width(arrow.label) + 30 for arrow in sketch.arrows if arrow.start is arrow.end)])
+    side = max([2 * _MARGIN, *(_width(arrow.label) + 30 for arrow in sketch.arrows if arrow.start is arrow.end)])
     width = max(max(xs) - min(xs) + 2 * side, 380 * bool(sketch.caption))
     left, top, bottom = (min(xs) + max(xs) - width) / 2, min(ys) - _MARGIN, max(ys) + _MARGIN
     lines = [line for text in sketch.caption for line in wrapped(text, int((width - 2 * _MARGIN) / 6.2), 3)]
