@@ -17,6 +17,8 @@ from .links import declared
 from .rules import Fault, Flow, Link, advance, applied, redundant
 from .stages import Layers, Levels, Stage, direction, leaf
 
+_MOVABLE = (Kind.EXTENSIVE, Kind.INTENSIVE)
+
 
 def chain_text(start: Quantity, links: Sequence[Link]) -> str:
     return " → ".join([spoken(start), *map(str, links)])
@@ -49,10 +51,14 @@ class Followed:
 
     @property
     def errors(self) -> list[Fault]:
-        return [fault for _, fault in self.faults if fault.severity == "error"]
+        """The faults that `step` keeps. A move that was left out is filled in."""
+        errors = (fault for _, fault in self.faults if fault.severity == "error")
+        return [fault for fault in errors if fault.code not in ("unfinished", "not-nested")]
 
     def _follow(self, number: int, link: Link, later: Sequence[Link]) -> None:
         there = self.stage.moved(self.here, link, later) if direction(link) else self.here
+        if there is None and direction(link) == "merge" and self.flow.quantity.kind not in _MOVABLE:
+            there = self.stage.target
         if there is None and direction(link) == "merge" and self._can("split"):
             cause = (
                 f"{link.operation} needs regions that lie whole within the target's, and those of {self.here} do not."
@@ -89,7 +95,7 @@ class Followed:
         value = self.flow.quantity
         if value.kind is Kind.EXTENSIVE:
             return Link("mereoDiv", AREA) if way == "split" else Link("mereoSum")
-        base = value.per if isinstance(value, Ratio) else None
+        base = next((part.per for part in value.walk() if isinstance(part, Ratio)), None)
         return Link("interpolate") if way == "split" else Link("weightedAverage", base)
 
     def _insert(self, number: int, way: str, fault: Fault | None) -> None:
@@ -109,7 +115,7 @@ class Followed:
         """The chain as it was written, faults and all, ready to be compared or run."""
         free = isinstance(self.stage, Levels)
         step = leaf("read", self.start, self.stage) if free else self.stage.supply(self.start)
-        if self.errors and self.start.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC):
+        if self.errors and self.start.kind not in (*_MOVABLE, Kind.ORDER_STATISTIC):
             raise self._refusal()
         for link, type in self.taken:
             value, here = step.type.quantity, step.type.support

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...catalog.quantities import Applied
+from ...catalog.quantities import Applied, Quantity
 from ...catalog.refusal import Refusal, suggestion
 from ...operations import REGISTRY, Operation
 from ..question.syntax import MOST_CHARACTERS
@@ -38,6 +38,12 @@ class TypedChain(NamedTuple):
 def declared(name: str) -> list[Operation]:
     """The declarations that go by a name, in any letter case."""
     return [operation for operation in REGISTRY if operation.name.lower() == name.lower()]
+
+
+def takes(name: str, variable: Quantity) -> bool:
+    """Whether the type rule has this variable: `S` for a size, `R` for a second operand."""
+    operation = declared(name)[0]
+    return any(part is variable for slot in (*operation.takes, operation.gives) for part in slot.quantity.walk())
 
 
 def parse_chain(text: str) -> TypedChain:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import SameAs, parse_declaration, unquoted
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Absent, Column, Count, Quantity, Ratio, Scaled, quoted
+from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
 from ...catalog.unsettled import declare_flag
@@ -18,7 +18,7 @@ from ..question.references import References, area_unit
 from ..question.situation import Situation
 from ..question.syntax import Name, names_in, parse
 from .chains import Followed
-from .links import EXAMPLE, Typed, TypedChain, declared
+from .links import EXAMPLE, Typed, TypedChain, declared, takes
 from .rules import Flow, Link, advance
 from .stages import Layers, Levels, catalog_of
 
@@ -61,11 +61,6 @@ def _stock_start(chain: TypedChain) -> str:
     return "IRA" if kinds and Kind.EXTENSIVE not in kinds else "ERA"
 
 
-def takes(name: str, variable: Quantity) -> bool:
-    operation = declared(name)[0]
-    return any(part is variable for slot in (*operation.takes, operation.gives) for part in slot.quantity.walk())
-
-
 def _declared_catalog(chains: Sequence[TypedChain], declare: Mapping[str, str]) -> Catalog:
     """To be named as a size or a base is to be an amount. Any other column must be declared."""
     labels = {unquoted(name): text for name, text in declare.items()}
@@ -99,12 +94,16 @@ def _read(chain: TypedChain, meaning: Meaning) -> tuple[Quantity, list[Link]]:
 def _other(typed: Typed, value: Quantity, column: Column, meaning: Meaning) -> Quantity | None:
     """Left out, a size is the rate's base, the number of regions for `average`, and otherwise area."""
     name, argument, catalog = typed.operation, typed.argument, meaning.catalog
+    value = value.inner if isinstance(value, Scaled) else value
     base = value.per if isinstance(value, Ratio) else None
     if not takes(name, S):
         if takes(name, R) != (argument is not None):
             cause = f"{name} takes no size." if argument else f"{name} needs a second operand: {name}(COLUMN)."
             raise Refusal("bad-chain", cause, [f"See: tensity operations {name}"])
-        return meaning.of(parse(argument).expression) if argument else None
+        other = meaning.of(parse(argument).expression) if argument else None
+        if name == "scale" and not isinstance(other, Constant):
+            raise Refusal("bad-chain", "scale takes a number, as in scale(100).")
+        return other
     counts = argument in (_REGIONS, str(Count(column.dataset))) and not catalog.matches(argument or "")
     if counts or (argument is None and name == "average"):
         return Count(column.dataset)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Absent, Count, Quantity, Ratio, published_rate, spoken
+from ...catalog.quantities import AREA, Absent, Arithmetic, Count, Quantity, Ratio, Scaled, published_rate, spoken
 from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Type
 from ...catalog.unsettled import declare_flag
 from ...operations import COARSE, FINE, HERE, Operation, R, S
 from ...operations.patterns import Bindings
 from ..question.meaning import Meaning, noun
-from .links import declared
+from .links import declared, takes
 from .units import converted
 
 _ANYWHERE = Regions("")
@@ -81,6 +81,9 @@ def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:
 
 
 def advance(flow: Flow, link: Link, meaning: Meaning) -> tuple[Flow, Fault | None]:
+    if isinstance(scaled := flow.quantity, Scaled) and _keeps_factor(link):
+        flow, fault = advance(replace(flow, quantity=scaled.inner), link, meaning)
+        return replace(flow, quantity=replace(scaled, inner=flow.quantity)), fault
     if flow.mistaken and link.operation in ("intensify", "average") and link.other == flow.mistaken[0]:
         link = replace(link, other=flow.mistaken[1])
     value = flow.quantity
@@ -95,6 +98,11 @@ def advance(flow: Flow, link: Link, meaning: Meaning) -> tuple[Flow, Fault | Non
         links, redundant = _appended(flow.links, each)
         flow, fault = replace(flow, quantity=result[2], links=links), fault or redundant
     return flow, fault
+
+
+def _keeps_factor(link: Link) -> bool:
+    operation = declared(link.operation)[0]
+    return operation.algebraic and (operation.moves or takes(operation.name, S))
 
 
 def _appended(links: tuple[Link, ...], link: Link) -> tuple[tuple[Link, ...], Fault | None]:
@@ -122,9 +130,12 @@ def _fault(link: Link, value: Quantity, meaning: Meaning) -> Fault | None:
         code = "averaged-median" if name in ("average", "weightedAverage") else "median-moved"
         fix = "No chain repairs this. Move the counts in its bins, or a total and its base."
         return Fault(code, f"{name} takes {said}: it says nothing of other regions than its own.", fix)
+    if isinstance(value, Arithmetic) and value.kind is Kind.INTENSIVE and operation.moves:
+        code = "sum-of-intensive" if name == "mereoSum" else "ill-typed"
+        return Fault(code, f"{name} takes {said} with no base of its own.", "Move each rate first, and then combine.")
     given = said + (f", and {spoken(link.other)}, which is {noun(link.other)}" if link.other else "")
-    takes = ", ".join(map(str, operation.takes))
-    return Fault("ill-typed", f"{name} takes {takes}; it is given {given}.", f"See: tensity operations {name}")
+    slots = ", ".join(map(str, operation.takes))
+    return Fault("ill-typed", f"{name} takes {slots}; it is given {given}.", f"See: tensity operations {name}")
 
 
 def _unfit_operands(link: Link, value: Quantity, other: Quantity, meaning: Meaning) -> Fault | None:

@@ -69,7 +69,8 @@ def check_workflow(path: str | os.PathLike[str], declare: Declare = None) -> Rec
         columns = [found.groups() for name in workflow.labels if (found := _COLUMN.fullmatch(name))]
         situation = None
         catalog = catalog_of([(unquoted(dataset), unquoted(name)) for dataset, name in columns], workflow.labels)
-    return report([_answer(answer, catalog, situation) for answer in workflow.answers], notes)
+    unlabelled = Catalog(situation.layers if situation else [], catalog.atlas, key=workflow.options.key)
+    return report([_answer(answer, catalog, unlabelled, situation) for answer in workflow.answers], notes)
 
 
 def repaired_plan(path: str | os.PathLike[str], declare: Declare = None) -> Plan:
@@ -88,7 +89,7 @@ def _relabelled(path: Path, declare: Declare) -> Workflow:
     return workflow.model_copy(update={"labels": labels})
 
 
-def _answer(answer: SavedAnswer, catalog: Catalog, situation: Situation | None) -> Record:
+def _answer(answer: SavedAnswer, catalog: Catalog, unlabelled: Catalog, situation: Situation | None) -> Record:
     meaning = Meaning(References(catalog))
     flows, faults = _propagate(answer.steps, meaning)
     first = len(flows) - 1
@@ -102,7 +103,7 @@ def _answer(answer: SavedAnswer, catalog: Catalog, situation: Situation | None) 
         meaning.of(parse(answer.want, lambda name: bool(catalog.matches(name))).expression)
         if situation:
             want = next(want for want in situation.wants if want.text == answer.want.strip())
-            faults += _doubts(meaning)
+            faults += _doubts(meaning, unlabelled)
             if was_sound:
                 replayed(want, answer.steps, situation)
     except Refusal as refusal:
@@ -132,11 +133,10 @@ def _unused(steps: list[SavedStep]) -> list[int]:
     return [number for number in range(1, len(steps)) if number not in used]
 
 
-def _doubts(meaning: Meaning) -> Iterator[tuple[None, Fault]]:
+def _doubts(meaning: Meaning, unlabelled: Catalog) -> Iterator[tuple[None, Fault]]:
     """A workflow that calls a rate an amount is well typed, and wrong."""
     for column, label in meaning.references.labels.items():
-        dataset = meaning.catalog.datasets[column.dataset]
-        guess = Catalog([dataset.rows], meaning.catalog.atlas).label(column)
+        guess = unlabelled.datasets[column.dataset].label(column.name)
         if guess.settled and guess.kind is not label.kind:
             evidence = "; ".join(guess.evidence[:2])
             cause = f"The workflow takes {column} as {label.kind}, but it looks {guess.kind}: {evidence}."

@@ -14,7 +14,7 @@ from ...catalog.refusal import Refusal
 from ...catalog.sources import Sources, open_sources
 from ...operations import REGISTRY, S
 from ...operations.maps import Drawn
-from ..checking.reading import takes
+from ..checking.links import takes
 from ..checking.rules import can_take
 from ..question.meaning import Meaning
 from ..question.options import read_options

@@ -56,7 +56,7 @@ def _side(chain: Followed, want: Want | None, goal: object = None) -> Side:
     step, stage = chain.step(), chain.stage
     if isinstance(goal, Scaled) and goal.inner == step.type.quantity:
         step = scaled(step, goal, stage)
-    errors = [fault.cause for fault in chain.errors if fault.code not in ("unfinished", "not-nested")]
+    errors = [fault.cause for fault in chain.errors]
     if want is None or not isinstance(stage, Layers):
         return Side(step, errors=errors)
     return Side(step, Route(Reading(want, step.type, stage, chain.meaning.references.labels), step), errors)

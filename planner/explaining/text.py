@@ -123,7 +123,9 @@ def trace_text(name: str, trace: Record) -> str:
         for each in sources[:_SOURCES]:
             shares = [f"{each[share]:.1%}" for share in ("share_of_source", "share_of_target")]
             rows.append([each["source"], *shares, *(_shown(each[part][column]) for part, column in values)])
-        sums = [_shown(sum(each[part][name] or 0 for each in sources)) * (part == "gives") for part, name in values]
+        sums = [
+            _shown(sum(each[part][name] or 0 for each in sources)) if part == "gives" else "" for part, name in values
+        ]
         lines += table([*rows, ["in all", "", f"{sum(each['share_of_target'] for each in sources):.1%}", *sums]])
         lines += [f"  … and {len(sources) - _SOURCES:,} smaller ones, which --json lists"] if sources[_SOURCES:] else []
     return "\n".join(lines)

@@ -39,7 +39,8 @@ def compare(first: Side, second: Side, *, verify: bool = False) -> dict[str, Any
     """`verdict` is `equivalent` with a `proof`, `different` with `differences`, or `unproved`."""
     terms = term_of(first.step), term_of(second.step)
     record: dict[str, Any] = {"chains": list(map(spelled, terms)), "proof": None, "differences": []}
-    proof = prove(*terms)
+    rivals = all(side.route and side.route.search for side in (first, second)) and first.step.form != second.step.form
+    proof = None if rivals and first.step.assumed != second.step.assumed else prove(*terms)
     if (ground := _other_ground(first.route, second.route)) or proof is None:
         differences = [*_differences(first, second), *ground]
         if not differences and first.step.form != second.step.form:

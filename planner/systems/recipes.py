@@ -16,7 +16,10 @@ from .tools import System, system_named
 if TYPE_CHECKING:
     from ..plans import Plan
 
-_BY_HAND = "This system has no tool for some steps, which are marked. With --method area, no weights are among them."
+_BY_HAND = (
+    "This system has no tool for the steps marked `By hand`. "
+    "For weights, `tensity run --crosswalk FILE` writes them, and --method area needs none."
+)
 _LOSES = "The recipe leaves out --same-extent: for that, clip the sources to the targets first."
 _CAUTION = (
     "The recipe has the plan's arithmetic and not its guards: first decode missing-value codes, repair polygons, "

@@ -79,6 +79,11 @@ def test_what_the_sources_give_adds_up_to_the_result(on, method):
     assert sum(each["gives"]["a.pop"] for each in sources) == pytest.approx(values.iloc[-1])
 
 
+def test_the_trace_of_a_class_lists_the_classes():
+    best = plan("majority(name)", {"tracts": TRACTS}, WARDS, declare={"name": "nominal"})
+    assert "in B (row 2) is east" in explanation_text(explanation(best, trace="B"))
+
+
 def test_the_trace_shows_the_missing_source():
     trace = answer("pop", TRACTS.assign(pop=[NA, 900]), trace="B")["trace"]
     assert trace["value"] is None
