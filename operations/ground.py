@@ -123,7 +123,9 @@ class Transfer:
         """Another layer's amounts, cut by area, summed over each source and over each of all the pieces."""
         across, row, piece, share = self.shares_of(other)
         on_pieces = np.bincount(piece, amounts[row] * share, len(self.pieces)).astype(float, copy=False)
-        return across.per_target(amounts[across.source] * across.share), on_pieces
+        own = across.per_target(amounts[across.source] * across.share)
+        joined_nearest = (self.pieces.share == 1) & (self.pieces.cover == 0) & self.same_extent
+        return own, np.where(joined_nearest, own[self.pieces.source], on_pieces)
 
 
 class Ground:

@@ -23,9 +23,17 @@ class Operands:
     """`named` are the columns in the expression itself, and `columns` adds the bases that its rates are weighted by."""
 
     def __init__(
-        self, goal: Quantity, catalog: Catalog, atlas: Atlas, target: Layer, ground: Callable[[list[Footprint]], Ground]
+        self,
+        goal: Quantity,
+        catalog: Catalog,
+        atlas: Atlas,
+        target: Layer,
+        ground: Callable[[list[Footprint]], Ground],
+        *,
+        same_extent: bool = False,
     ) -> None:
         self.catalog, self.atlas, self.target = catalog, atlas, target
+        self._pieces = atlas.pieces_losing_none if same_extent else atlas.pieces
         self.bases: dict[Column, Quantity] = {}
         named: list[Column] = []
         weights: list[Column] = []
@@ -68,7 +76,7 @@ class Operands:
 
     def _takes_part(self, base: Column, rate: Column) -> bool:
         """A base is needed where a target mixes sources. Elsewhere it is let in only if it makes nothing missing."""
-        if self.atlas.pieces(self.catalog.layer(rate), self.target).relation not in (Relation.SAME, Relation.COARSER):
+        if self._pieces(self.catalog.layer(rate), self.target).relation not in (Relation.SAME, Relation.COARSER):
             return True
         unknown = np.isnan(self.catalog.values(base)) if self._beside(base, rate) else None
         return unknown is not None and bool(np.isnan(self.catalog.values(rate))[unknown].all())

@@ -22,6 +22,7 @@ from ...catalog.unsettled import declare_flag
 from .calls import applied
 from .references import References, area_unit
 from .syntax import Binary, Call, Name, Node
+from .units import agree, stated_unit
 
 _NOUNS = {
     Kind.EXTENSIVE: "an amount",
@@ -99,9 +100,10 @@ class Meaning:
         if left.kind is not right.kind or left.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE):
             fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
             raise _meaningless(left, right, f"they cannot be {verb}", fixes)
-        if len({unit.casefold() for unit in (left.unit, right.unit) if unit}) > 1:
-            cause = f"{spoken(left)} is in {left.unit} and {spoken(right)} in {right.unit}, so they cannot be {verb}."
-            raise Refusal("mixed-units", cause, ["If they measure one thing, convert one: a + b / 1000"])
+        if (one := stated_unit(left)) and (other := stated_unit(right)) and not agree(one, other):
+            cause = f"{spoken(left)} is in {one[0]} and {spoken(right)} in {other[0]}, so they cannot be {verb}."
+            fixes = ["Convert one, as in: kwh + 1000 * mwh", "For another conversion, declare one without its unit."]
+            raise Refusal("mixed-units", cause, fixes)
         scales = [self.references.labels[rate].scale for side in (left, right) if (rate := published_rate(side))]
         if len(set(scales) - {None}) > 1:
             cause = f"{spoken(left)} is per {scales[0]:g} and {spoken(right)} per {scales[1]:g}: they cannot be {verb}."

@@ -34,7 +34,14 @@ class Reading:
 
 
 def between_regions(goal: Quantity, references: References, situation: Situation) -> list[Setting]:
-    operands = Operands(goal, situation.catalog, situation.atlas, situation.target, situation.ground)
+    operands = Operands(
+        goal,
+        situation.catalog,
+        situation.atlas,
+        situation.target,
+        situation.ground,
+        same_extent=situation.options.same_extent,
+    )
     if operands.ground.is_empty:
         raise never_meet(operands.ground)
     by_area = Setting(operands, lambda _: AREA, references.others)

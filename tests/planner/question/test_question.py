@@ -8,11 +8,12 @@ from tensity.planner import Refusal, ask
 from toys import answer, close, layer, refusal
 
 COLUMNS = {"a": [6.0], "b": [3.0], "pop 2020": [4.0], "2020": [5.0], "r": [0.5], "pct": [20.0], "kwh": [1], "eur": [1]}
-TOWN = layer([(0, 2)], **COLUMNS, m=[9.0], area=[7.0])
+TOWN = layer([(0, 2)], **COLUMNS, m=[9.0], mwh=[2], area=[7.0])
 KINDS = dict.fromkeys(["a", "b", "`pop 2020`", "2020", "area"], "extensive") | {
     "r": "intensive per a",
     "pct": "intensive per 100 a",
     "kwh": "extensive in kWh",
+    "mwh": "extensive in MWh",
     "eur": "extensive in EUR",
     "m": "order_statistic",
 }
@@ -41,6 +42,9 @@ KINDS = dict.fromkeys(["a", "b", "`pop 2020`", "2020", "area"], "extensive") | {
         ("2020", 5),
         ("`pop 2020` × 2", 8),
         ("sum(a)", 6),
+        ("kwh + 1000 * mwh", 2001),
+        ("kwh / 1000 + mwh", 2.001),
+        ("kwh + 2 * kwh", 3),
         ("m / 3", 3),
     ],
 )
@@ -60,6 +64,9 @@ def test_meaning(want, expected):
         ("r * b", "wrong-base"),
         ("kwh + eur", "mixed-units"),
         ("pct + r", "mixed-units"),
+        ("2 * kwh + eur", "mixed-units"),
+        ("kwh + mwh", "mixed-units"),
+        ("kwh + mwh / 1000", "mixed-units"),
         ("sum(r)", "sum-of-intensive"),
         ("a / 0", "bad-question"),
         ("a +", "bad-question"),
