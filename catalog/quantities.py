@@ -5,7 +5,7 @@ The text of a term is written into saved workflows, so it is part of their forma
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
@@ -261,8 +261,17 @@ class Applied(Quantity):
     def __str__(self) -> str:
         if not (isinstance(self.arguments, tuple) and isinstance(self.settings, tuple)):  # a pattern in a type rule
             return f"{self.function}({self.arguments if isinstance(self.arguments, Quantity) else '…'})"
-        settings = [f"{name}={value!r}" for name, value in self.settings]
-        return f"{self.function}({', '.join([*map(str, self.arguments), *settings])})"
+        return self.spelled(str)
+
+    def spelled(self, spell: Callable[[Quantity], str]) -> str:
+        settings = [f"{name}={_setting(value)}" for name, value in self.settings]
+        return f"{self.function}({', '.join([*map(spell, self.arguments), *settings])})"
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_setting, value))}]"
+    return f"{value:.12g}" if isinstance(value, float) else repr(value)
 
 
 def _operand(term: Quantity) -> str:
@@ -285,6 +294,8 @@ def spoken(term: Quantity) -> str:
             return f"{_spoken_operand(amount)} per {_spoken_operand(per)}"
         case Implied(rate, base):
             return f"{rate} × {base}"
+        case Applied(_, tuple(), tuple()):
+            return term.spelled(spoken)
         case Scaled(factor, inner):
             return f"{factor} × {_spoken_operand(inner)}"
         case Arithmetic(sign, left, right):

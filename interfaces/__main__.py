@@ -1,5 +1,5 @@
 """`python -m tensity.interfaces` is the `tensity` command."""
 
-from .cli import main
+from .cli import start
 
-main(prog_name="tensity")
+start()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -54,3 +56,10 @@ def main() -> None:
 
     Exit status: 0 done, 2 wrong usage, 3 refused.
     """
+
+
+def start() -> None:
+    """As a process of its own, in which collecting garbage during imports and at exit would take a tenth of a run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main(prog_name="tensity")

@@ -86,6 +86,8 @@ def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Set
         return transfer.reach > 0 if transfer.same_extent else transfer.reach
     if (transfer.once == 1).all():
         return summed
+    if transfer.pieces.measured_by == "crosswalk":
+        return np.where(transfer.reach == 1, 1, np.minimum(summed * transfer.once, 1))
     ground = Grouping("ground", transfer.target, None).frame().explode()
     pieces = transfer.atlas.overlay(transfer.layer, merged := Layer("ground", ground))
     return pieces.per_source(setting.spread_of(size, transfer.layer).shares(transfer.atlas, merged, pieces))

@@ -52,12 +52,12 @@ class Chosen:
             f"Back-test of {lead}": self.choice.evidence,
             f"Back-test of {self.column} in it": self.choice.share_evidence,
         }
-        return [f"{title}, error: {_scores(evidence)}" for title, evidence in tests.items() if evidence]
+        return [f"{title} misses {_scores(evidence)}" for title, evidence in tests.items() if evidence]
 
 
 def _scores(evidence: tuple[Evidence, ...]) -> str:
     shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:3]
-    return "; ".join(f"{each.candidate} {each.error:.1%}" + " (chosen)" * each.chosen for each in shown)
+    return "; ".join(f"{each.error:.1%} by {each.candidate}" + " (chosen)" * each.chosen for each in shown)
 
 
 class Methods:
@@ -147,4 +147,6 @@ def _in_words(parameters: Parameters) -> str:
         case {"weights": weights}:
             names = (".".join(filter(None, [weight["layer"], weight.get("column")])) for weight in weights)
             return f"like {listed(dict.fromkeys(names))}"
-    return {"kriging": "as kriging predicts", "smooth": "smoothly"}.get(parameters["method"], "smoothly (pycnophylactic)")
+    return {"kriging": "as kriging predicts", "smooth": "smoothly"}.get(
+        parameters["method"], "smoothly (pycnophylactic)"
+    )

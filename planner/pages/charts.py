@@ -20,7 +20,7 @@ _MOST_VECTORS = 2000
 
 
 def chart(described: Mapping[str, Any]) -> Element:
-    """`described` has a title, the labels `x` and `y`, and series of a label, x, y and `as`: points, line or bars."""
+    """`described` has a title, the labels `x` and `y`, and series of a label, x, y and `as`: the kind of mark."""
     figure = Figure((5.6, 3.6), layout="constrained")
     axes, drawn = figure.add_subplot(), {}
     for at, series in enumerate(described["series"]):
@@ -31,6 +31,12 @@ def chart(described: Mapping[str, Any]) -> Element:
                 marks = axes.plot(x, y, **look)[0]
             case "bars":
                 marks = axes.bar(x, y, **look)
+            case "boxes":  # Each y is five numbers: the least, the quartiles and the greatest.
+                boxes = [dict(zip(("whislo", "q1", "med", "q3", "whishi"), five, strict=True)) for five in y]
+                marks = axes.bxp(boxes, showfliers=False, medianprops={"color": look["color"], "linewidth": 2})[
+                    "boxes"
+                ][0]
+                axes.set_xticklabels(map(printable, x), rotation=90 * (sum(map(len, x)) > 60))
             case _:
                 marks = axes.scatter(x, y, np.clip(6000 / max(len(y), 1), 2, 22), linewidths=0, alpha=0.8, **look)
         if series.get("label"):
