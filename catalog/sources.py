@@ -11,6 +11,7 @@ import pandas as pd
 
 from .files import DataFile, find_files
 from .layers import Layer
+from .points import located
 from .refusal import Refusal
 
 Source = pd.DataFrame | str | os.PathLike[str]
@@ -41,7 +42,7 @@ def open_sources(sources: Sources) -> list[Layer]:
     if not layers:
         raise Refusal("no-source", "There is no layer to answer from.", ["Name one: --from FILE"])
     _tell_apart(layers)
-    return layers
+    return [located(layer) for layer in layers]
 
 
 def crosswalk_among(layers: list[Layer], via: Source) -> Layer:

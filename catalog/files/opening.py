@@ -19,7 +19,8 @@ _VECTOR = (".gpkg", ".shp", ".fgb", ".geojson", ".json")
 _MAYBE_TEXT = (".txt", ".dat")
 _TEXT = (".csv", ".tsv", ".tab", ".csv.gz", ".tsv.gz", *_MAYBE_TEXT)
 _WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_READABLE = (*_VECTOR, *_PARQUET, *_TEXT, *_WORKBOOK, ".zip")
+_RASTER = (".tif", ".tiff")
+_READABLE = (*_VECTOR, *_PARQUET, *_TEXT, *_WORKBOOK, *_RASTER, ".zip")
 _FOLDER_DEPTH = 3
 
 Layers = dict[str, Callable[[], DataFile]]
@@ -151,6 +152,10 @@ def _layers(path: Path, file: Stored) -> Layers:
         _check_start(file, suffix)
     if suffix == ".zip":
         return _archive_layers(path)
+    if suffix in _RASTER:
+        from ..grids import RasterFile
+
+        return {file.stem: partial(RasterFile, path)}
     if suffix in _PARQUET:
         from .parquet import ParquetFile
 

@@ -31,6 +31,8 @@ _FORMATS = {
     ".shp": "ESRI Shapefile",
     ".zip": "ESRI Shapefile",
     ".csv": "CSV",
+    ".tif": "GTiff",
+    ".tiff": "GTiff",
 }
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![\d.,]*([eE][-+]?\d+)?\s*%?$)")
 
@@ -47,6 +49,11 @@ def check_output(path: str | Path, overwrite: bool, columns: Iterable[str] = ())
 def write_result(frame: GeoDataFrame, path: str | Path, *, overwrite: bool, metadata: str | None = None) -> bool:
     """Write `frame` whole or not at all; return whether the file holds `metadata`."""
     driver = _driver(path)
+    if driver == "GTiff":
+        from ..grids import write_grid
+
+        write_grid(frame, path, overwrite=overwrite, metadata=metadata)
+        return metadata is not None
     table = _storable(frame)
     shapes = [name for name, kind in table.dtypes.items() if kind.name == "geometry"]
     check_output(path, overwrite, [str(name) for name in table.columns if name not in shapes])

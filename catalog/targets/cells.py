@@ -10,6 +10,7 @@ from pyproj import CRS
 from ..geometry import planes
 from ..geometry.batches import in_batches
 from ..layers import Layer
+from ..points import coordinates, holds_points, moved
 from ..refusal import Refusal, optional
 
 MOST_CELLS = 10_000_000
@@ -62,7 +63,7 @@ def _true_plane(layer: Layer) -> CRS:
     crs = layer.require_crs()
     if planes.keeps_distances(crs, layer.total_bounds):
         return crs
-    present = layer.polygons.bounds[layer.polygons.areas > 0]
+    present = _bounds_in(layer, crs) if holds_points(layer) else layer.polygons.bounds[layer.polygons.areas > 0]
     lon, lat = np.concatenate([planes.lonlat_centres(crs, present[:, at]) for at in ([0, 1, 0, 1], [2, 3, 2, 3])], 1)
     around = np.exp(1j * np.radians(lon))
     middle = around.mean()
@@ -72,7 +73,11 @@ def _true_plane(layer: Layer) -> CRS:
 
 
 def _bounds_in(layer: Layer, crs: CRS) -> np.ndarray:
-    """The bounds of each polygon, with multipolygons taken apart."""
+    """The bounds of each polygon, with multipolygons taken apart; or one box round all points."""
+    if holds_points(layer):
+        xy = moved(coordinates(layer), layer.require_crs(), crs)
+        xy = xy[np.isfinite(xy).all(axis=1)]
+        return np.r_[xy.min(axis=0), xy.max(axis=0)][None] if len(xy) else np.empty((0, 4))
     polygons = layer.polygons_in(crs)
     bounds = np.vstack([found for _, found in in_batches(polygons, _bounds_of_parts, [np.arange(len(layer))])])
     return bounds[np.isfinite(bounds).all(axis=1)]

@@ -12,6 +12,7 @@ import pandas as pd
 from ..catalog import Catalog
 from ..files import open_file
 from ..layers import Layer
+from ..points import located
 from ..refusal import Refusal
 from ..sources import is_same_file
 from .buffers import buffers
@@ -59,6 +60,7 @@ def given_layer(on: Target, catalog: Catalog, *, may_be_table: bool = False) -> 
         layer = next((layer for layer in layers if is_same_file(file, layer)), None) or Layer(file.name, file)
     else:
         raise Refusal("bad-target", f"A target is a GeoDataFrame, {FORMS}; not {type(on).__name__}.")
+    layer = layer if layer in layers or may_be_table else located(layer)
     if not (layer.has_geometry or may_be_table):
         raise Refusal("bad-target", f"The target {layer.name} has no geometry.", [f"--on takes {FORMS}"])
     while layer not in layers and layer.name in catalog.datasets:

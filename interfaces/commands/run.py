@@ -15,7 +15,7 @@ from ..terminal import echo, echo_json
 @click.argument("wants", nargs=-1, required=True, metavar="WANT...|WORKFLOW")
 @flags.question
 @flags.as_json
-@flags.output("FILE", "Write the result: .gpkg, .parquet, .geojson, .fgb, .shp, .zip or .csv.")
+@flags.output("FILE", "Write the result: .gpkg, .parquet, .geojson, .fgb, .shp, .zip, .csv or, for a grid, .tif.")
 @click.option("--crosswalk", type=click.Path(), metavar="FILE", help="Also write the weights: .csv or .parquet.")
 @click.option("--report", type=click.Path(), metavar="FILE.html", help="Also write a page with maps and the account.")
 def command(

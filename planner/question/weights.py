@@ -10,6 +10,7 @@ import pandas as pd
 from ...catalog.catalog import Catalog
 from ...catalog.files import find_files
 from ...catalog.layers import Layer
+from ...catalog.points import located
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.sources import is_same_file
 from ...operations.weights import METHODS
@@ -33,7 +34,7 @@ def add_weights(layers: list[Layer], weights: str | pd.DataFrame | None) -> str 
             if refusal.code != "no-such-file":
                 raise
             return weights
-        layer = next((each for each in layers if is_same_file(file, each)), None) or Layer(file.name, file)
+        layer = next((each for each in layers if is_same_file(file, each)), None) or located(Layer(file.name, file))
     if layer not in layers:
         layer.name += "_weights" * any(each.name == layer.name for each in layers)
         layers.append(layer)
