@@ -40,10 +40,12 @@ class Stepwise:
     """
 
     def __init__(self, wants: str | Sequence[str], sources: Sources, on: Target = None, **options: Any) -> None:
-        pinned = {name: options.pop(name) for name in Workflow.model_fields if name in options}
+        held = {name: options.pop(name) for name in Workflow.model_fields if name in options}
         asked = [SavedAnswer.model_construct(want=want) for want in ([wants] if isinstance(wants, str) else wants)]
         own = {"format": "tensity-workflow", "version": VERSION, "sources": {}, "options": read_options(options)}
-        self._situation = situation_on(Workflow.model_validate(own | pinned | {"answers": asked}), sources, on)
+        self._situation = situation_on(Workflow.model_validate(own | held | {"answers": asked}), sources, on)
+        if "pinned" not in held:
+            self._situation.pinned = None
         self._questions = {
             self._situation.name_of(want): Question(want, self._situation) for want in self._situation.wants
         }

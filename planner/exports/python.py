@@ -39,7 +39,11 @@ def setup(workflow: Workflow, folder: str) -> str:
     sources = [f"{literal(name)}: HERE / {literal(address)}" for name, address in workflow.sources.items()]
     arguments = [_spread("[", [literal(answer.want) for answer in workflow.answers], "]")]
     arguments += [f"sources={_spread('{', sources, '}')}", *([f"on={_target(workflow)}"] if workflow.on else [])]
+    pinned = held.pop("pinned", {})
     arguments += [f"{name}={literal(value)}" for name, value in (held.pop("options", {}) | held).items()]
+    arguments += [
+        f"# The methods that were chosen from the data. Without this they are chosen anew.\npinned={literal(pinned)}"
+    ]
     head = f"from pathlib import Path\n\nfrom tensity.planner import Stepwise\n\nHERE = {folder}\n\n"
     return f"{head}work = Stepwise{_spread('(', arguments, ')', width=0)}"
 

@@ -1,8 +1,7 @@
 import pytest
 
-from tensity.planner import Refusal
-from tensity.planner.stepwise import Stepwise
-from toys import NA, close, layer
+from tensity.planner import Refusal, Stepwise, ask
+from toys import MOSAIC, NA, close, layer, mosaic
 
 TRACTS = layer([(0, 1), (1, 4), (4, 5)], pop=[900, 300, NA], rate=[10.0, 50.0, 5.0])
 WARDS = layer([(0, 2), (2, 4), (3, 5)])
@@ -27,6 +26,11 @@ def test_a_chain_of_ones_own_is_run_and_masked():
 
 def test_a_question_without_steps_is_planned():
     assert work("rate").result()["rate"].tolist() == close([14, 50, NA])
+
+
+def test_a_method_that_is_asked_for_is_used():
+    question, options = (["pop"], mosaic(12, seed=1), "grid:4km"), {"declare": MOSAIC, "method": "pycnophylactic"}
+    assert Stepwise(*question, **options).result()["pop"].tolist() == close(ask(*question, **options)["pop"].tolist())
 
 
 def test_a_rate_cannot_be_summed():

@@ -20,6 +20,7 @@ PLANS = {
     "smoothed, with an interval": (["pop"], {"method": "pycnophylactic", "interval": 0.9}),
     "weighted by a file": (["poor per pop"], {"weights": "homes.parquet"}),
     "by a crosswalk": (["pop"], {"via": "walk.csv"}),
+    "a statistic": (["cluster(rate, pop per km2, k=2)"], {"method": "area"}),
     "classes and medians": (["shares(use)", "median(poor, pop, edges=[0, 10])"], {"method": "area"}),
 }
 

@@ -160,7 +160,8 @@ def planned(case):
 @pytest.mark.parametrize("case", CASES)
 def test_sql_gives_the_same_numbers(in_sql, case):
     made = planned(case)
-    agree(in_sql(made), made)
+    corrects_scale = case in ("mixed CRSs", "Web Mercator")  # Each side measures the scale of area in its own way.
+    agree(in_sql(made), made, rtol=2e-5 if corrects_scale else 1e-7)
 
 
 def test_every_spelling_of_a_plan_gives_the_same_numbers(in_sql):
