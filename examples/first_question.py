@@ -12,7 +12,7 @@ from libpysal.examples import get_path
 
 from tensity.interfaces.cli import main
 
-QUESTION = "run BIR74 SIDR74 --from demo/carolina.gpkg --on hex:150km"
+QUESTION = "run BIR74 SIDR74 --from demo/carolina.gpkg --on hex:300km"
 
 
 def save_layers(folder=Path("demo")):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
-from ..catalog.quantities import AREA, Column, Count, Parts, Quantity
+from ..catalog.quantities import AREA, Column, Count, Implied, Parts, Quantity, spoken
 from ..catalog.refusal import listed
 from ..catalog.targets.groups import Grouping
 from ..catalog.types import Type
@@ -42,19 +42,25 @@ class Amount:
 
 def amounts(setting: Setting, made: Mapping[Type, np.ndarray]) -> list[Amount]:
     """A line for each amount that an answer draws on. `made` is what its steps gave."""
-    columns = [column for column in setting.operands.columns if not isinstance(column, Count)]
-    return [_amount(column, setting, made) for column in columns if column.kind is Kind.EXTENSIVE]
+    operands = setting.operands
+    columns = [each for each in operands.columns if each.kind is Kind.EXTENSIVE and not isinstance(each, Count)]
+    behind = [each for each in operands.implied if not operands.foreign_base(each.rate)]
+    return [_amount(amount, setting, made) for amount in [*columns, *behind]]
 
 
-def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -> Amount:
-    operands, dataset = setting.operands, setting.operands.catalog.datasets[column.dataset]
-    transfer, given, values = operands.transfer(column), operands.catalog.values(column), operands.values(column)
+def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.ndarray]) -> Amount:
+    operands, (transfer, values) = setting.operands, setting.carrying(amount)
+    column = amount.rate if isinstance(amount, Implied) else amount
+    if isinstance(amount, Implied):
+        given = values = values / (operands.catalog.label(column).scale or 1)
+    else:
+        given = operands.catalog.values(column)
     if blanks := np.count_nonzero(is_blank := np.isnan(given)):
         given, values = np.where(is_blank, 0, given), np.where(is_blank, 0, values)
-    matched, kept = given.sum(), values.sum()
-    total = np.nansum(dataset.numbers(column.name).values) if dataset.join else matched
+    matched, kept, dataset = given.sum(), values.sum(), operands.catalog.datasets[column.dataset]
+    total = np.nansum(dataset.numbers(column.name).values) if dataset.join and column is amount else matched
 
-    once, placed, withheld = _fates(setting.spread(column), transfer, setting)
+    once, placed, withheld = _fates(setting.spread(amount), transfer, setting)
     allocated, missing = np.einsum("i,i", values, placed), np.einsum("i,i", values, withheld)
     if (fine := setting.fine_support(transfer)) and Type(Parts(column), fine) in made:  # The rest is by subtraction.
         table, split = transfer.table, made[Type(column, fine)]
@@ -66,7 +72,7 @@ def _amount(column: Column, setting: Setting, made: Mapping[Type, np.ndarray]) -
     figures |= {"missing": missing, "no_area": no_area, "unmatched": total - matched, "overlapped": matched - kept}
     noise = 1e-9 * np.abs(values).sum()
     rounded = {name: float(f"{figure:.11g}") if abs(figure) > noise else 0.0 for name, figure in figures.items()}
-    return Amount(str(column), **rounded, missing_values=int(blanks))
+    return Amount(spoken(amount), **rounded, missing_values=int(blanks))
 
 
 def _fates(size: Quantity, transfer: Transfer, setting: Setting) -> tuple[np.ndarray, ...]:

@@ -35,6 +35,8 @@ class Operands:
         self.catalog, self.atlas, self.target = catalog, atlas, target
         self._pieces = atlas.pieces_losing_none if same_extent else atlas.pieces
         self.bases: dict[Column, Quantity] = {}
+        self.implied = [leaf for leaf in goal.leaves() if isinstance(leaf, Implied)]
+        """The amounts behind rates that the expression uses as amounts."""
         named: list[Column] = []
         weights: list[Column] = []
         for leaf in goal.leaves():

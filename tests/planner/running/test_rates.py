@@ -75,6 +75,12 @@ def test_a_percentage_times_its_base_is_a_count(want):
     assert answer(want, towns, BOTH, {"pct": "intensive per 100 pop"}) == close([120])
 
 
+def test_the_amount_behind_a_rate_is_in_the_account():
+    result = ask("rate * pop", TOWNS, layer([(0, 5)]), declare={"rate": "intensive per 100 pop"})
+    line = result.attrs["tensity"]["account"][-1]
+    assert (line["column"], [line["total"], line["outside"]]) == ("source.rate × source.pop", close([120, 30]))
+
+
 def test_the_amount_behind_a_rate_takes_another_base():
     towns = TOWNS.assign(homes=[100, 100])
     assert answer("rate * pop / homes", towns, BOTH, RATE | {"homes": "extensive"}) == close([60])
