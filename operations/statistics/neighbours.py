@@ -1,0 +1,161 @@
+"""Who is whose neighbour: the setting `neighbours`, and the sparse matrix that it stands for."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import AfterValidator
+
+from ...catalog.files import key_text
+from ...catalog.refusal import Refusal, listed, suggestion
+from ...catalog.targets.forms import _metres
+from .contiguity import bordering, touching
+from .study import Study, library
+
+Matrix = Any
+"""A scipy CSR matrix with a row and a column for each region of a study."""
+MOST_LINKS = 10_000_000
+_FORMS = re.compile(r"queen|rook|bishop|distance|nearest:[1-9][0-9]{0,5}|(distance|block|table):.+")
+
+
+def _rule(text: str) -> str:
+    if not _FORMS.fullmatch(text):
+        raise ValueError("Write queen, rook, bishop, 'nearest:6', 'distance:5km', 'block:COLUMN' or 'table:SOURCE'")
+    if text.startswith("distance:"):
+        km_of(text.removeprefix("distance:"))
+    return text
+
+
+Neighbours = Annotated[str, AfterValidator(_rule)]
+
+
+def km_of(distance: str) -> float:
+    return _metres(distance) / 1000
+
+
+def links(at: Study, rule: str) -> Matrix:
+    """1 where the column's region is a neighbour of the row's. Regions without any are reported."""
+    form, _, rest = rule.partition(":")
+    find = {"distance": _within, "nearest": _nearest, "block": _blocks, "table": _listed}.get(form)
+    matrix = matrix_of(len(at), *(find(at, rest) if find else _contiguous(at, form)))
+    fix = "Give every region some: neighbours='nearest:6'"
+    if not matrix.nnz:
+        raise Refusal("no-neighbours", f"By {rule}, no region of {at.layer.name} has a neighbour.", [fix])
+    if len(islands := at.rows[counts(matrix) == 0]):
+        at.note(f"Islands, with no neighbour by {rule}: {at.layer.name_rows(islands)}. {fix}")
+    return matrix
+
+
+def matrix_of(regions: int, rows: np.ndarray, columns: np.ndarray) -> Matrix:
+    other = rows != columns
+    matrix = library("scipy.sparse").csr_matrix((np.ones(other.sum()), (rows[other], columns[other])), (regions,) * 2)
+    matrix.data[:] = 1
+    return matrix
+
+
+def counts(matrix: Matrix) -> np.ndarray:
+    return np.diff(matrix.indptr)
+
+
+def standardised(matrix: Matrix) -> Matrix:
+    """Each row sums to 1, and an island's to 0."""
+    matrix, each = matrix.copy(), counts(matrix)
+    matrix.data /= np.repeat(each, each)
+    return matrix
+
+
+def as_pysal(matrix: Matrix) -> Any:
+    return library("libpysal").weights.WSP(matrix).to_W(silence_warnings=True)
+
+
+def both_ways(pairs: np.ndarray) -> np.ndarray:
+    return np.hstack([pairs, pairs[::-1]])
+
+
+def _among(at: Study, pairs: np.ndarray) -> np.ndarray:
+    """Pairs of the layer's rows, as pairs of the study's."""
+    place = np.full(len(at.layer), -1)
+    place[at.rows] = np.arange(len(at))
+    pairs = place[pairs]
+    return pairs[:, (pairs >= 0).all(axis=0)]
+
+
+def _require_few(at: Study, count: float) -> None:
+    if count > MOST_LINKS:
+        cause = f"{at.layer.name} would have {count:,.0f} links between neighbours, and the limit is {MOST_LINKS:,}."
+        raise Refusal("too-large", cause, ["Choose fewer neighbours, or larger regions."])
+
+
+def _contiguous(at: Study, form: str) -> np.ndarray:
+    if at.layer.has_geometry and not at.layer.is_regions:
+        cause = f"{at.layer.name} holds points or lines, which have no {form} neighbours."
+        raise Refusal("not-regions", cause, ["Write neighbours='nearest:6' or neighbours='distance:5km'"])
+    pairs = touching(at.layer)
+    return both_ways(_among(at, pairs if form == "queen" else pairs[:, bordering(at.layer) == (form == "rook")]))
+
+
+def _within(at: Study, distance: str) -> np.ndarray:
+    """With no distance given, the least that leaves no island."""
+    places = at.places
+    tree = library("scipy.spatial").KDTree(places.points)
+    reach = places.straight(km_of(distance)) if distance else tree.query(places.points, 2)[0].max()
+    if not distance:
+        at.note(f"Neighbours lie within {places.over_ground(reach):.4g} km, the least that leaves no island.")
+    reach *= 1 + 1e-9
+    some = places.points[:: len(at) // 500 + 1]
+    _require_few(at, len(at) * (tree.query_ball_point(some, reach, return_length=True).mean() - 1))
+    return both_ways(tree.query_pairs(reach, output_type="ndarray").T)
+
+
+def _nearest(at: Study, number: str) -> np.ndarray:
+    """Ties go by place, so that the order of the rows changes nothing."""
+    at.require((count := int(number)) + 1)
+    _require_few(at, len(at) * count)
+    order = np.lexsort(at.places.points.T)
+    points = at.places.points[order]
+    found = library("scipy.spatial").KDTree(points).query(points, count + 1)[1]
+    others = np.argsort(found == np.arange(len(at))[:, None], axis=1, kind="stable")[:, :count]
+    return np.array([np.repeat(order, count), order[np.take_along_axis(found, others, 1)].ravel()])
+
+
+def _blocks(at: Study, name: str) -> np.ndarray:
+    if name in at.layer.columns:
+        values = at.layer.column(name).to_numpy()
+    elif found := [column for column in at.catalog.matches(name) if at.catalog.layer(column) is at.layer]:
+        values = at.catalog.datasets[found[0].dataset].classes(found[0].name)
+    else:
+        raise Refusal("unknown-column", f"{at.layer.name} has no column {name}.", [suggestion(name, at.layer.columns)])
+    block = pd.factorize(values[at.rows])[0]
+    members = np.flatnonzero(block >= 0)
+    sizes = np.bincount(block[members])
+    _require_few(at, sizes @ (sizes - 1.0))
+    held = library("scipy.sparse").csr_matrix((np.ones(len(members)), (members, block[members])), (len(at), len(at)))
+    return np.array((held @ held.T).nonzero())
+
+
+def _listed(at: Study, name: str) -> np.ndarray:
+    """The regions are known by their column that is named as the table's first, or else by their key."""
+    if name not in at.catalog.datasets:
+        fixes = ["Add the table: --from FILE", suggestion(name, at.catalog.datasets)]
+        raise Refusal("bad-neighbours", f"No source is named {name}.", fixes)
+    table, layer = at.catalog.datasets[name].rows, at.layer
+    if len(table.columns) != 2:
+        cause = f"A table of neighbours has two columns of ids, and {name} has {listed(table.columns)}."
+        raise Refusal("bad-neighbours", cause)
+    key = layer.column(table.columns[0]) if table.columns[0] in layer.columns else layer.key
+    if key is None or not (ids := pd.Index(key_text(key))).is_unique:
+        fixes = [f"Name the first column of {name} as the column of {layer.name} that holds its ids."]
+        raise Refusal("bad-neighbours", f"The rows of {layer.name} have no ids of their own to match {name} by.", fixes)
+    named = [pd.Index(key_text(table.column(column))) for column in table.columns]
+    pairs = np.array([ids.get_indexer(each) for each in named])
+    if (pairs < 0).any():
+        strays = pd.unique(np.array(named, object)[pairs < 0])
+        cause = f"{name} names ids that are not in {key.name} of {layer.name}: {listed(strays)}."
+        raise Refusal("bad-neighbours", cause, ["Remove those pairs, or name its first column as the right one."])
+    if not np.isin(pairs[0] * len(ids) + pairs[1], pairs[1] * len(ids) + pairs[0])[pairs[0] != pairs[1]].any():
+        at.note(f"{name} lists each pair once, and it is taken both ways.")
+        pairs = both_ways(pairs)
+    return _among(at, pairs)
