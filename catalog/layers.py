@@ -72,7 +72,8 @@ class Layer:
             frame, places = self.origin, [str(name) for name in self.origin.columns]
             if twice := [name for name in wanted if places.count(name) > 1]:
                 raise Refusal("repeated-column", f"{self.name} has several columns named {twice[0]}.", ["Rename one."])
-            self._read |= {name: frame.iloc[:, places.index(name)].reset_index(drop=True) for name in wanted}
+            frame = pd.DataFrame(frame).iloc[:, [places.index(name) for name in wanted]].reset_index(drop=True)
+            self._read |= {name: column for name, (_, column) in zip(wanted, frame.items(), strict=True)}
         else:
             frame = self.origin.read(wanted, geometry=False).reset_index(drop=True)
             self._read |= {name: frame.iloc[:, frame.columns.get_loc(name)] for name in wanted}
@@ -246,7 +247,7 @@ class Layer:
         return self.area if self.crs else self.polygons.areas
 
 
-def polygons_of(shapes: np.ndarray, crs: CRS | None) -> Polygons:
+def polygons_of(shapes: np.ndarray, crs: CRS | None, suspects: np.ndarray | None = None) -> Polygons:
     """The valid polygons among shapes of any kind."""
     shapes = shapes.copy()
     for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
@@ -255,7 +256,7 @@ def polygons_of(shapes: np.ndarray, crs: CRS | None) -> Polygons:
     shapes[shapely.get_dimensions(shapes) < 2] = None
     if crs and (period := planes.period(crs)):
         shapes = cut_at_antimeridian(shapes, period)
-    return Polygons(shapes)
+    return Polygons(shapes, suspects)
 
 
 def common_plane(first: Layer, *others: Layer) -> CRS:

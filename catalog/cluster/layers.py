@@ -75,19 +75,20 @@ class ClusterLayer(Layer):
         return super().geometry
 
     @cached_property
-    def polygons(self) -> Polygons:
-        return ClusterPolygons(self, None)
+    def polygons(self) -> ClusterPolygons:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return ClusterPolygons(self)
 
     def _reprojected(self, plane: CRS) -> Polygons:
         return ClusterPolygons(self, plane)
 
 
 class ClusterPolygons(Scattered):
-    def __init__(self, layer: ClusterLayer, plane: CRS | None) -> None:
+    def __init__(self, layer: ClusterLayer, plane: CRS | None = None) -> None:
         self._layer, self._plane, self._blocks = layer, plane, None
+        self._was_invalid: np.ndarray | None = None
         surveyed = map(np.concatenate, layer.over_parts("Checking", tasks.survey, self._stored))
-        self.areas, self.bounds, self.sizes, repaired = surveyed
-        self.repaired = np.flatnonzero(repaired)
+        self.areas, self.bounds, self.sizes, was_invalid = surveyed
+        self._was_invalid, self.repaired = was_invalid, np.flatnonzero(was_invalid)
 
     def __len__(self) -> int:
         return len(self._layer)
@@ -97,7 +98,10 @@ class ClusterPolygons(Scattered):
         raise _gathering(self._layer)
 
     def _stored(self, rows: np.ndarray) -> tasks.Stored:
-        return tasks.Stored(self._layer.parts.select(rows), self._layer.crs, self._plane)
+        layer = self._layer
+        origin = layer.parts.select(rows) if self._plane is None else layer.polygons._stored(rows)
+        suspects = None if self._was_invalid is None else np.flatnonzero(self._was_invalid[rows])
+        return tasks.Stored(origin, layer.crs, self._plane, suspects)
 
     def in_batches(self, function: Callable[..., Any], rows: Sequence[np.ndarray], *along: np.ndarray) -> list[Batch]:
         if not len(rows[0]):

@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet
 
 from ..files.datafile import from_wkb, reading
-from ..files.parquet import ParquetFile
+from ..files.parquet import ParquetFile, batches, streamed
 from ..refusal import Refusal
 
 PART_BYTES = 16_000_000
 """About a million points. A task needs some ten times this much memory."""
 _ROW_BYTES = 300
 """What a row costs apart from its points."""
-_ROWS_A_READ = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +37,14 @@ class Selection:
         if not path.exists():
             fixes = ["Put the data on a disk that every worker has at the same path."]
             raise Refusal("unreadable-file", f"A worker cannot see {path}.", fixes)
-        with reading(path), pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        with reading(path), streamed(path) as file:
             starts = np.cumsum([0, *(group.num_rows for group in _groups(file.metadata))])
             for group in np.unique(np.searchsorted(starts, rows, "right") - 1):
                 first, own = starts[group], rows[rows < starts[group + 1]]
-                for batch in file.iter_batches(_ROWS_A_READ, [int(group)], [self.column], use_threads=False):
+                for batch in batches(file, self.column, [int(group)]):
                     low, high = np.searchsorted(own, [first, first + len(batch)])
                     if high > low:
-                        yield from_wkb(pa.chunked_array([batch[0].take(own[low:high] - first)]), path)
+                        yield from_wkb(batch.take(own[low:high] - first), path, own[low:high])
                     first += len(batch)
                     if high == len(own):
                         break

@@ -20,28 +20,30 @@ from .parts import Selection
 
 @dataclass(frozen=True, eq=False)
 class Stored:
-    """Polygons that the worker reads, repairs, and puts on `plane` if one is given."""
+    """Polygons that the worker reads and repairs. Once they have been surveyed, only the `suspects` are checked."""
 
-    selection: Selection
+    origin: Selection | Stored
+    """Rows of a file, or those rows in the layer's own CRS, to be put on `plane`."""
     crs: CRS | None
     plane: CRS | None
+    suspects: np.ndarray | None
 
     def polygons(self) -> Polygons:
         importlib.import_module("..jit", effort.__name__)  # One part may not pay for starting the kernel; many do.
-        polygons = polygons_of(self.selection.shapes(), self.crs)
-        return (
-            Polygons(planes.reproject(polygons.shapes, self.crs, self.plane)) if self.crs and self.plane else polygons
-        )
+        if isinstance(self.origin, Selection):
+            return polygons_of(self.origin.shapes(), self.crs, self.suspects)
+        assert self.crs and self.plane
+        return Polygons(planes.reproject(self.origin.polygons().shapes, self.crs, self.plane), self.suspects)
 
 
 @dataclass(frozen=True, eq=False)
 class Sent:
-    """Polygons that travel with the task."""
+    """Valid polygons that travel with the task."""
 
     wkb: np.ndarray
 
     def polygons(self) -> Polygons:
-        return Polygons(shapely.from_wkb(self.wkb))
+        return Polygons(shapely.from_wkb(self.wkb), suspects=np.empty(0, int))
 
 
 def glance(selection: Selection) -> tuple[np.ndarray, int]:

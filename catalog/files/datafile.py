@@ -114,8 +114,11 @@ def with_geometry(frame: pd.DataFrame, shapes: Any, crs: CRS | None, name: str =
     return geopandas.GeoDataFrame(pd.concat([frame, column], axis=1), geometry=name)
 
 
-def from_wkb(column: Any, file: Stored) -> Any:
-    """Shapes from an Arrow column. Rings left open are closed; anything worse is refused by row."""
+def from_wkb(column: Any, file: Stored, rows: Any = None) -> Any:
+    """Shapes from an Arrow column. Rings left open are closed; anything worse is refused by row.
+
+    `rows` are their rows in the file, if the column is only some of it.
+    """
     import shapely
 
     if isinstance(column.type, pa.BaseExtensionType):
@@ -124,5 +127,6 @@ def from_wkb(column: Any, file: Stored) -> Any:
     shapes = shapely.from_wkb(encoded, on_invalid="fix")
     lost = shapely.is_missing(shapes) & pd.notna(encoded)
     if lost.any():
-        raise damaged(file, f"the geometry in row {lost.argmax() + 1} is broken")
+        row = lost.argmax() if rows is None else rows[lost.argmax()]
+        raise damaged(file, f"the geometry in row {row + 1} is broken")
     return shapes

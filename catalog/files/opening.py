@@ -22,6 +22,7 @@ _WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _RASTER = (".tif", ".tiff")
 _READABLE = (*_VECTOR, *_PARQUET, *_TEXT, *_WORKBOOK, *_RASTER, ".zip")
 _FOLDER_DEPTH = 3
+_LONGEST_PATH = 4096
 
 Layers = dict[str, Callable[[], DataFile]]
 """A file's layers by name, each opened only when called."""
@@ -51,6 +52,8 @@ def find_files(path: str | Path, skipped: list[str] | None = None) -> list[DataF
 
 def _locate(typed: str | Path) -> tuple[Path, str | None]:
     text = str(typed)
+    if len(text) > _LONGEST_PATH:
+        raise Refusal("bad-path", f"A path of {len(text):,} characters is too long: {text[:40]}…")
     if re.match(r"[A-Za-z][\w+.-]+:/|[/\\]vsi\w+[/\\?]", text):
         raise Refusal("not-local", f"{text} is not a file on this computer.", ["Download it, and give its path."])
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset
+import pyarrow.parquet
 
 from .datafile import DataFile, damaged, from_wkb, reading, to_frame, with_geometry
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
+_BYTES_A_READ = 2_000_000
 _DESCRIPTION_KEYS = (b"description", b"comment", b"label", b"title", b"long_name", b"unit", b"units")
 _OWN_KEYS = (b"geo", b"pandas", b"ARROW:schema")
 
@@ -65,18 +69,42 @@ class ParquetFile(DataFile):
         return {*shapes, *boxes}
 
     def _read(self, columns: list[str], geometry: bool) -> pd.DataFrame:
-        table = self._dataset.to_table([*columns, self.geometry_column] if geometry else columns)
-        frame = to_frame(table.select(columns)) if columns else pd.DataFrame(index=pd.RangeIndex(self.rows))
+        frame = to_frame(self._dataset.to_table(columns)) if columns else pd.DataFrame(index=pd.RangeIndex(self.rows))
         if not geometry:
             return frame
-        shapes = from_wkb(table[self.geometry_column], self.path) if self.is_wkb else self._native_shapes()
+        shapes = self._wkb_shapes() if self.is_wkb else self._native_shapes()
         return with_geometry(frame, shapes, self.crs, self.geometry_column)
+
+    def _wkb_shapes(self) -> Any:
+        """A little at a time: the whole column, as Arrow and again as bytes, would outweigh the shapes."""
+        shapes, done = np.full(self.rows, None), 0
+        for path in self.parts:
+            with streamed(path) as file:
+                for batch in batches(file, self.geometry_column):
+                    rows = range(done, done := done + len(batch))
+                    shapes[rows.start : done] = from_wkb(batch, self.path, rows)
+        pa.default_memory_pool().release_unused()
+        return shapes
 
     def _native_shapes(self) -> Any:
         import geopandas
 
         parts = [geopandas.read_parquet(part, columns=[self.geometry_column]) for part in self._dataset.files]
         return pd.concat(parts)[self.geometry_column].to_numpy()
+
+
+def streamed(path: str | Path) -> Any:
+    """A Parquet file whose pages are read only as its batches are asked for."""
+    return pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
+
+
+def batches(file: Any, column: str, groups: list[int] | None = None) -> Iterator[Any]:
+    """One column of these row groups, or of all, about 2 MB at a time."""
+    footer = file.metadata
+    sized = (footer.row_group(group) for group in groups or range(footer.num_row_groups))
+    densest = max((group.total_byte_size / max(group.num_rows, 1) for group in sized), default=1)
+    rows = min(int(_BYTES_A_READ / max(densest, 1)) + 1, 10_000)
+    return (pa.chunked_array([batch[0]]) for batch in file.iter_batches(rows, groups, [column], use_threads=False))
 
 
 def _crs(geo: dict[str, Any]) -> CRS | None:

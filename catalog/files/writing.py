@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import json
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -34,6 +37,7 @@ _FORMATS = {
     ".tif": "GTiff",
     ".tiff": "GTiff",
 }
+_POINTS_A_GROUP = 500_000
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![\d.,]*([eE][-+]?\d+)?\s*%?$)")
 
 
@@ -122,17 +126,38 @@ def _storable(frame: GeoDataFrame) -> Any:
 
 
 def _write_parquet(table: Any, path: Path, metadata: str | None) -> None:
+    """Shapes go a row group at a time, since writing holds them three times over."""
     import pyarrow.parquet
 
-    if metadata is None:
-        table.to_parquet(path, index=False)
-        return
-    plain = io.BytesIO()  # geopandas has no public way to add a key to the file's metadata
-    table.to_parquet(plain, index=False, compression=None)
-    stored = pyarrow.parquet.ParquetFile(plain).read()
-    pyarrow.parquet.write_table(
-        stored.replace_schema_metadata({**stored.schema.metadata, METADATA_KEY: metadata}), path
-    )
+    shapes = [name for name, kind in table.dtypes.items() if kind.name == "geometry"]
+    described = {} if metadata is None else {METADATA_KEY: metadata}
+    plain = pa.Table.from_pandas(pd.DataFrame(table).assign(**dict.fromkeys(shapes, b"")), preserve_index=False)
+    geo = {"geo": _geo_metadata(table, shapes)} if shapes else {}
+    schema = plain.schema.with_metadata({**plain.schema.metadata, **geo, **described})
+    for name in shapes:
+        schema = schema.set(schema.get_field_index(name), pa.field(name, pa.binary()))
+    points = sum((table[name].count_coordinates().to_numpy(np.int64) for name in shapes), np.ones(len(table), int))
+    cuts = np.flatnonzero(np.diff(np.cumsum(points) // _POINTS_A_GROUP)) + 1
+    others = [name for name in schema.names if name not in shapes]
+    with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=others, write_statistics=others) as writer:
+        for start, end in pairwise([0, *cuts.tolist(), len(table)]):
+            encoded = {name: pa.array(table[name].iloc[start:end].to_wkb(flavor="iso"), pa.binary()) for name in shapes}
+            columns = [encoded[name] if name in shapes else plain[name][start:end] for name in schema.names]
+            writer.write_table(pa.table(columns, schema=schema))
+
+
+def _geo_metadata(table: Any, shapes: list[str]) -> str:
+    """As geopandas writes it for one row of each type of shape, with the bounds of all."""
+    import pyarrow.parquet
+
+    types = pd.concat([each for name in shapes for each in (table[name].geom_type, table[name].has_z)], axis=1)
+    table.loc[~types.duplicated(), shapes].to_parquet(sample := io.BytesIO(), index=False)
+    geo = json.loads(pyarrow.parquet.read_metadata(sample).metadata[b"geo"])
+    for name, about in geo["columns"].items():
+        about.pop("bbox", None)
+        if np.isfinite(bounds := table[name].total_bounds).all():
+            about["bbox"] = bounds.tolist()
+    return json.dumps(geo)
 
 
 def _write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -70,6 +70,11 @@ def near(polygons: Polygons, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def holding(polygons: Polygons, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every pair of a row and one of the points that lies inside it."""
+    if polygons.is_tiled:
+        from ..overlap.inside import holders
+
+        row, point = holders(polygons, xy)
+        return row, point
     rows = np.unique(near(polygons, np.tile(xy, 2))[1])
     found = in_batches(polygons, partial(_holding, xy=xy), [rows])
     pairs = [(rows[places[holder]], point) for places, (holder, point) in found]

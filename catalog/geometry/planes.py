@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 import shapely
-from pyproj import CRS, Transformer
+from pyproj import CRS, Geod, Transformer
 
 from .antimeridian import cut_at_antimeridian
 
@@ -58,10 +58,21 @@ def area_scale(crs: CRS, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     if not on_earth(crs):
         return np.full(len(x), (metres_per_unit(crs) / 1000) ** 2)
     step = 10 / metres_per_unit(crs)
-    east, north = transformer(crs, WORLD).transform(np.stack([x, x + step, x]), np.stack([y, y, y + step]))
+    lon, lat = np.radians(rough_lonlat(crs, np.stack([x, x + step, x]), np.stack([y, y, y + step])))
+    earth = own if (own := crs.get_geod()) and own.es else Geod(ellps="WGS84")  # A sphere only stands for the earth.
     with np.errstate(invalid="ignore"):
-        east, north = east[1:] - east[0], north[1:] - north[0]
-        return np.abs(east[0] * north[1] - east[1] * north[0]) / step**2 / 1e6
+        radius = earth.a / 1000 / np.sqrt(1 - earth.es * np.sin(lat) ** 2)
+        ring, height = radius * np.cos(lat), radius * (1 - earth.es) * np.sin(lat)
+        corners = np.stack([ring * np.cos(lon), ring * np.sin(lon), height], axis=-1)
+        return np.linalg.norm(np.cross(*(corners[1:] - corners[0])), axis=-1) / step**2
+
+
+def rough_lonlat(crs: CRS, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Degrees on the CRS's own datum. Choosing a datum shift takes a tenth of a second, to move them by metres."""
+    own = crs.geodetic_crs
+    is_plain = own and own.is_geographic and not own.is_derived and period(own) == 360
+    from_greenwich = own and own.prime_meridian and own.prime_meridian.longitude == 0
+    return transformer(crs, own if is_plain and from_greenwich else LONLAT).transform(x, y)
 
 
 def km2_per_square_unit(crs: CRS, bounds: np.ndarray) -> np.ndarray | float | None:
@@ -107,10 +118,10 @@ def keeps_distances(crs: CRS, bounds: np.ndarray) -> bool:
     if crs.is_geographic or not on_earth(crs):
         return not crs.is_geographic
     x, y = (axis.ravel() for axis in np.meshgrid(*np.linspace(bounds[:2], bounds[2:], 5).T))
-    to_lonlat, geod, step = transformer(crs, LONLAT), LONLAT.get_geod(), 100 / metres_per_unit(crs)
+    geod, step = LONLAT.get_geod(), 100 / metres_per_unit(crs)
     assert geod is not None
     lengths = [
-        geod.inv(*to_lonlat.transform(x, y), *to_lonlat.transform(x + step * np.cos(turn), y + step * np.sin(turn)))[2]
+        geod.inv(*rough_lonlat(crs, x, y), *rough_lonlat(crs, x + step * np.cos(turn), y + step * np.sin(turn)))[2]
         for turn in np.linspace(0, np.pi, 4, endpoint=False)
     ]
     return bool((np.abs(np.array(lengths) / 100 - 1) < 0.004).all())
@@ -138,7 +149,7 @@ def _transform(shapes: np.ndarray, start: CRS, end: CRS) -> np.ndarray:
 
 
 def lonlat_centres(crs: CRS, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return transformer(crs, LONLAT).transform(bounds[:, [0, 2]].mean(axis=1), bounds[:, [1, 3]].mean(axis=1))
+    return rough_lonlat(crs, bounds[:, [0, 2]].mean(axis=1), bounds[:, [1, 3]].mean(axis=1))
 
 
 def contradiction(crs: CRS, bounds: np.ndarray) -> str | None:

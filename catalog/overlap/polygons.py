@@ -24,13 +24,16 @@ class Polygons:
     """Polygons and multipolygons in one plane. They may be None, empty, invalid or 3D.
 
     `shapes` has the invalid ones repaired, and `repaired` says which those were. `areas`, `bounds` and `sizes`
-    (in points) describe `shapes`. The array given is left as it is.
+    (in points) describe `shapes`. The array given is left as it is. If an earlier check has named the
+    `suspects`, only those rows are checked.
     """
 
-    def __init__(self, shapes: np.ndarray) -> None:
+    def __init__(self, shapes: np.ndarray, suspects: np.ndarray | None = None) -> None:
         self.shapes = np.array(shapes, dtype=object)
         self._blocks: list[Tiles] | None = None
-        if kernel_pays(GEOS_SECONDS_PER_POINT * shapely.get_num_coordinates(self.shapes).sum()):
+        if suspects is not None:
+            self.repaired = _repair(self.shapes, suspects)
+        elif kernel_pays(GEOS_SECONDS_PER_POINT * shapely.get_num_coordinates(self.shapes).sum()):
             self.repaired = self._prepare(check=True)
         else:
             self.repaired = _repair(self.shapes, np.arange(len(self)))

@@ -9,12 +9,11 @@ import pandas as pd
 import pytest
 import shapely
 from distributed import Client, LocalCluster, WorkerPlugin
-from shapely.affinity import translate
 
 from tensity.catalog.cluster import parts
 from tensity.catalog.files.parquet import ParquetFile
 from tensity.planner import Refusal, ask, load, plan
-from toys import MOSAIC, POP, layer, mosaic
+from toys import CORNER, CRS, MOSAIC, POP, layer, mosaic
 
 MEMORY_LIMIT = 600_000_000
 WANTS = ["pop", "rate", "pop per km2"]
@@ -119,9 +118,10 @@ def test_input_checks_hold_across_parts(client, tracts, tmp_path):
 def test_a_job_larger_than_a_workers_memory_completes(client, tmp_path):
     """Circles of 20,000 points in a row, each cut in half by the targets."""
     (folder := tmp_path / "circles.parquet").mkdir()
-    circle, files, each = shapely.Point(0.5, 0.5).buffer(0.4, quad_segs=5000), 8, 240
+    circle, files, each = shapely.get_coordinates(shapely.Point(500, 500).buffer(400, quad_segs=5000)), 8, 240
     for number in range(files):
-        part = layer([translate(circle, x, number) for x in range(each)], pop=[2] * each)
+        corners = CORNER + 1000 * np.column_stack([np.arange(each), np.full(each, number)])
+        part = gpd.GeoDataFrame({"pop": [2] * each}, geometry=shapely.polygons(circle + corners[:, None]), crs=CRS)
         part.to_parquet(folder / f"{number}.parquet", compression=None, row_group_size=20, use_dictionary=False)
     assert sum(file.stat().st_size for file in folder.iterdir()) > MEMORY_LIMIT
     halves = layer([shapely.box(0, row / 2, each, (row + 1) / 2) for row in range(2 * files)])

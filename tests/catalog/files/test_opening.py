@@ -206,3 +206,8 @@ def test_a_file_cannot_stand_for_another(wards, tmp_path, name, start):
     (tmp_path / name).write_text(f"{start}{link}</OGRVRTDataSource>")
     with pytest.raises(Refusal, match="it is not"):
         open_file(tmp_path / name)
+
+
+def test_a_path_longer_than_any_real_one_is_refused():
+    with pytest.raises(Refusal, match="too long"):
+        open_file("a:" * 5000)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose
 from pyproj import CRS
@@ -171,3 +172,14 @@ def test_csv_text_is_never_a_formula(wards, tmp_path):
         rows = list(csv.reader(stream))
     assert [row[4] for row in rows] == ["'=A1", "'=1+1", "'@SUM(A1)", "'-2+3", "-2.5"]
     assert rows[1] == ["01003", "Zoë", "30", "0.125", "'=1+1", "-4", "a\r=1"]
+
+
+def test_geoparquet_in_several_row_groups_is_what_geopandas_writes(wards, tmp_path, monkeypatch):
+    monkeypatch.setattr("tensity.catalog.files.writing._POINTS_A_GROUP", 6)
+    frame = wards.reset_index(drop=True).assign(centre=lambda frame: frame.geometry.force_3d(2).boundary)
+    frame.loc[0, "geometry"] = None
+    write_result(frame, ours := tmp_path / "ours.parquet", overwrite=False)
+    frame.to_parquet(theirs := tmp_path / "theirs.parquet", index=False)
+    assert pq.read_metadata(ours).num_row_groups > 1
+    assert json.loads(pq.read_schema(ours).metadata[b"geo"]) == json.loads(pq.read_schema(theirs).metadata[b"geo"])
+    assert gpd.read_parquet(ours).to_wkb().equals(gpd.read_parquet(theirs).to_wkb())
