@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Quantity, Ratio, spoken
+from ...catalog.quantities import AREA, Applied, Quantity, Ratio, spoken
 from ...catalog.refusal import Refusal
 from ...catalog.types import Support, Type
 from ...operations import COARSE, FINE, HERE, Q, R, S
 from ...operations.maps import Drawn
 from ..question.meaning import Meaning
 from ..search.steps import Step
-from .links import declared
+from .links import declared, is_function
 from .rules import Fault, Flow, Link, advance, applied, redundant
 from .stages import Layers, Levels, Stage, direction, leaf
 
@@ -39,7 +39,7 @@ class Followed:
     def __post_init__(self) -> None:
         self.flow, self.types = Flow(self.start.quantity), [self.start]
         for at, link in enumerate(self.links):
-            if isinstance(declared(link.operation)[0].gives.quantity, Drawn):
+            if isinstance(declared(link.operation)[0].gives.quantity, Drawn | Applied):
                 self._arrive(at + 2)
             self._follow(at + 2, link, self.links[at + 1 :])
             self.types.append(Type(self.flow.quantity, self.here))
@@ -118,6 +118,8 @@ class Followed:
         if self.errors and self.start.kind not in (*_MOVABLE, Kind.ORDER_STATISTIC):
             raise self._refusal()
         for link, type in self.taken:
+            if is_function(link.operation):
+                raise Refusal("bad-chain", f"Chains are compared up to {link.operation}.", ["Leave it out of both."])
             value, here = step.type.quantity, step.type.support
             fitting = applied(link, value)
             operation, bound = fitting[:2] if fitting else (declared(link.operation)[0], {Q: value})

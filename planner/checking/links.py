@@ -40,6 +40,11 @@ def declared(name: str) -> list[Operation]:
     return [operation for operation in REGISTRY if operation.name.lower() == name.lower()]
 
 
+def is_function(name: str) -> bool:
+    """Whether the operation computes a function in a question, which gives it its settings."""
+    return isinstance(declared(name)[0].gives.quantity, Applied)
+
+
 def takes(name: str, variable: Quantity) -> bool:
     """Whether the type rule has this variable: `S` for a size, `R` for a second operand."""
     operation = declared(name)[0]
@@ -74,7 +79,7 @@ def _links(word: str) -> list[Typed]:
         raise Refusal("bad-chain", f"{word[:80]!r} is not of the form OPERATION or OPERATION(SIZE).", [EXAMPLE])
     name, argument = found[1], (found[2] or "").strip() or None
     if known := _listed(name):
-        if isinstance(declared(known)[0].gives.quantity, Applied):
+        if is_function(known) and (argument or declared(known)[0].moves):
             cause = f"{known} has settings that only a function in a question can give it."
             raise Refusal(
                 "bad-chain", cause, ["`tensity operations` lists the functions. Save the plan, and check that."]

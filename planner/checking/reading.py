@@ -18,7 +18,7 @@ from ..question.references import References, area_unit
 from ..question.situation import Situation
 from ..question.syntax import Name, names_in, parse
 from .chains import Followed
-from .links import EXAMPLE, Typed, TypedChain, declared, takes
+from .links import EXAMPLE, Typed, TypedChain, declared, is_function, takes
 from .rules import Flow, Link, advance
 from .stages import Layers, Levels, catalog_of
 
@@ -96,6 +96,8 @@ def _other(typed: Typed, value: Quantity, column: Column, meaning: Meaning) -> Q
     name, argument, catalog = typed.operation, typed.argument, meaning.catalog
     value = value.inner if isinstance(value, Scaled) else value
     base = value.per if isinstance(value, Ratio) else None
+    if is_function(name):
+        return None
     if not takes(name, S):
         if takes(name, R) != (argument is not None):
             cause = f"{name} takes no size." if argument else f"{name} needs a second operand: {name}(COLUMN)."

@@ -6,11 +6,23 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Absent, Arithmetic, Count, Quantity, Ratio, Scaled, published_rate, spoken
+from ...catalog.quantities import (
+    AREA,
+    Absent,
+    Applied,
+    Arithmetic,
+    Count,
+    Quantity,
+    Ratio,
+    Scaled,
+    published_rate,
+    spoken,
+)
 from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Type
 from ...catalog.unsettled import declare_flag
 from ...operations import COARSE, FINE, HERE, Operation, R, S
+from ...operations.functions import FUNCTIONS
 from ...operations.patterns import Bindings
 from ..question.meaning import Meaning, noun
 from .links import declared, takes
@@ -61,6 +73,8 @@ def applied(link: Link, value: Quantity) -> tuple[Operation, Bindings, Quantity]
         bound: Bindings = dict.fromkeys((HERE, FINE, COARSE), _ANYWHERE)
         if not operation.takes or not operation.takes[0].match(Type(value, _ANYWHERE), bound):
             continue
+        if isinstance(call := operation.gives.quantity, Applied):
+            return operation, bound, Applied(operation.name, (value,), (), _kind_of(call, value))
         if link.other is not None and any(bound.setdefault(each, link.other) != link.other for each in (S, R)):
             continue
         try:
@@ -69,6 +83,14 @@ def applied(link: Link, value: Quantity) -> tuple[Operation, Bindings, Quantity]
         except KeyError:  # It has a parameter that the link does not give.
             continue
     return None
+
+
+def _kind_of(call: Applied, value: Quantity) -> Kind:
+    """Where the type rule leaves the kind open, the function knows it."""
+    try:
+        return call.kind if isinstance(call.kind, Kind) else FUNCTIONS[call.function](value).kind
+    except (KeyError, TypeError, Refusal):  # It needs more than this one input.
+        return Kind.OTHER
 
 
 def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:

@@ -28,4 +28,4 @@ def test_a_column_is_offered_its_operations_and_maps():
     columns = {each["column"]: each for each in advice(TRACTS, declare=DECLARE | {"code": "identifier"})["columns"]}
     assert columns["pop"]["maps"] == ["proportionalSymbols"] and "extensify" not in columns["pop"]["operations"]
     assert "base" in columns["loose"]["note"]
-    assert columns["code"]["operations"] == columns["code"]["maps"] == []
+    assert not {"mereoSum", "interpolate", "add", "margin"} & {*columns["code"]["operations"]}
