@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from ...catalog.refusal import Refusal, suggestion
 from .actions import ACTIONS, Action, Data
@@ -33,8 +34,9 @@ def decode(content: bytes) -> Data:
 
 
 def encode(data: Data) -> bytes:
-    """JSON has no NaN or infinity, so they become null."""
-    return to_json(data, inf_nan_mode="null", fallback=str)
+    """JSON has no NaN or infinity, so they become null. A byte of a file's name that is not UTF-8 becomes `?`."""
+    plain = json.loads(json.dumps(data, default=str), parse_constant=lambda _: None)
+    return json.dumps(plain, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
 def refused(refusal: Refusal) -> Data:

@@ -128,6 +128,10 @@ def test_a_missing_value_is_null(root):
     assert [row["population"] for row in ask("run", **QUESTION)["table"]] == [pytest.approx(5), None]
 
 
+def test_every_reply_is_strict_json_in_utf8():
+    assert encode({"a": [NA, float("inf")], "name": "café \udce9"}).decode() == '{"a":[null,null],"name":"café ?"}'
+
+
 def test_files_and_columns_can_be_found(root):
     assert [file["address"] for file in ask("files")["files"]] == ["tracts.geojson", "wards.geojson"]
     assert [each["name"] for each in ask("inspect", file="tracts.geojson", match="POO")["attributes"]] == ["poor"]
