@@ -13,9 +13,9 @@ from ..declaring import statistic
 from ..parameters import Rate, Seed
 from ..study import Study
 from .data_space import MOST_ROUNDS, Clusters, DistinctPoints, isodata, standardised
-from .stacks import MOST_LISTED, SUMMARY, box_plot, stack_of, summaries
+from .stacks import MOST_CLASSES, SUMMARY, box_plot, members_of, stack_of, summary
 
-ClusterCount = Annotated[int, Field(ge=2, le=MOST_LISTED)]
+ClusterCount = Annotated[int, Field(ge=2, le=MOST_CLASSES)]
 
 
 def clusters_of(at: Study, variables: tuple[np.ndarray, ...], k: int, seed: int) -> tuple[np.ndarray, Clusters]:
@@ -42,9 +42,9 @@ def cluster(at: Study, *variables: Rate, k: ClusterCount = 3, seed: Seed = 0) ->
     at.columns["distance"] = distance = np.linalg.norm(points - found.centres[found.labels], axis=1)
     rows = []
     for values, name in zip(variables, at.names("variables"), strict=True):
-        rows += [(number, name, *row) for number, row in enumerate(summaries(values, found.labels), 1)]
-        members = {str(code + 1): values[found.labels == code] for code in range(k)}
-        box_plot(at, f"{name} in each cluster", "cluster", name, members)
+        members = dict(enumerate(members_of(values, found.labels), 1))
+        rows += [(number, name, *summary(each)) for number, each in members.items()]
+        box_plot(at, f"{name} in each cluster", "cluster", name, {str(key): each for key, each in members.items()})
     explained = 1 - (distance**2).sum() / points.size
     title = f"Clusters, which account for {explained:.0%} of the variance"
     at.table(title, ["cluster", "map", *SUMMARY], sorted(rows, key=lambda row: row[0]))

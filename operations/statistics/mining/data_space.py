@@ -59,12 +59,7 @@ def isodata(distinct: DistinctPoints, k: int, seed: int) -> Clusters:
     return Clusters(labels, fit.cluster_centers_[order], fit.n_iter_ < MOST_ROUNDS)
 
 
-def log_likelihood(points: np.ndarray, members: np.ndarray) -> np.ndarray | None:
-    """The log density at each point of the normal distribution fitted to `members`, if they span the space."""
-    if len(members) <= points.shape[1]:
-        return None
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(members, rowvar=False)))
-    if variances[0] < 1e-12:
-        return None
-    along = (points - members.mean(axis=0)) @ (axes / np.sqrt(variances))
-    return -(np.einsum("ij,ij->i", along, along) + np.log(2 * np.pi * variances).sum()) / 2
+def spans(points: np.ndarray) -> bool:
+    """Whether standardised points vary in every direction, so that a model of them is determined."""
+    enough = len(points) > points.shape[1]
+    return enough and bool(np.linalg.eigvalsh(np.atleast_2d(np.cov(points, rowvar=False)))[0] > 1e-8)

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ....catalog.refusal import Refusal
+from ....catalog.labels import Kind
+from ....catalog.refusal import Refusal, suggestion
 from ..study import Study
 
-MOST_LISTED = 50
-"""Classes that a table lists. The result's columns always hold them all."""
+MOST_CLASSES = 50
+"""In a table, and wherever each class is modelled or set against every other."""
+SUMMARY = ("regions", "mean", "sd", "min", "median", "max")
+NUMBERS = (Kind.INTENSIVE, Kind.ORDER_STATISTIC, Kind.EXTENSIVE)
+Label = float | str
+"""A class as a question names it."""
 
 
-def stack_of(at: Study, variables: Sequence[np.ndarray], parameter: str = "variables") -> np.ndarray:
-    """The maps as columns. Each has to vary."""
+def stack_of(at: Study, variables: Sequence[np.ndarray]) -> np.ndarray:
+    """The arguments `variables` as columns. Each has to vary."""
     if not variables:
         raise Refusal("bad-question", f"{at.call.function} needs at least one map to go by.")
-    for values, name in zip(variables, at.names(parameter), strict=True):
+    for values, name in zip(variables, at.names("variables"), strict=True):
         at.require_spread(values, name)
     return np.column_stack(variables).astype(float)
 
@@ -35,21 +40,39 @@ def coded(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.argsort(order)[codes], np.asarray(labels, object)[order]
 
 
+def is_class(classes: np.ndarray, label: Label) -> np.ndarray:
+    """The rows of a class, whether it is held as a number or as its text."""
+    codes, labels = pd.factorize(classes)
+    return np.array([text_of(each) == text_of(label) for each in labels])[codes]
+
+
+def unknown_class(name: str, label: Label, classes: np.ndarray, *others: str) -> Refusal:
+    known = [*others, *map(text_of, coded(classes)[1])]
+    return Refusal("unknown-class", f"{name} has no class {text_of(label)}.", [suggestion(text_of(label), known)])
+
+
+def require_few(at: Study, count: int, name: str, most: int = MOST_CLASSES) -> None:
+    if count > most:
+        cause = f"{name} has {count:,} classes, and {at.call.function} takes up to {most:,}."
+        raise Refusal("too-large", cause, ["Merge some classes."])
+
+
 def table_by_class(at: Study, title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    cut = f" (the first {MOST_LISTED} of {len(rows):,})" if len(rows) > MOST_LISTED else ""
-    at.table(title + cut, columns, rows[:MOST_LISTED])
+    cut = f" (the first {MOST_CLASSES} of {len(rows):,})" if len(rows) > MOST_CLASSES else ""
+    at.table(title + cut, columns, rows[:MOST_CLASSES])
 
 
-SUMMARY = ("regions", "mean", "sd", "min", "median", "max")
+def members_of(values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
+    """The rows of `values` for each code from 0."""
+    return np.split(values[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum()[:-1])
 
 
-def summaries(values: np.ndarray, codes: np.ndarray) -> list[tuple[Any, ...]]:
-    """The `SUMMARY` for each code that occurs."""
-    found = pd.Series(values).groupby(codes).agg(["size", "mean", "std", "min", "median", "max"])
-    return list(pd.DataFrame(found).itertuples(index=False, name=None))
+def summary(values: np.ndarray) -> tuple[float, ...]:
+    """The figures that `SUMMARY` names."""
+    return len(values), values.mean(), values.std(), values.min(), float(np.median(values)), values.max()
 
 
-def box_plot(at: Study, title: str, x: str, y: str, samples: dict[str, np.ndarray]) -> None:
+def box_plot(at: Study, title: str, x: str, y: str, samples: Mapping[str, np.ndarray]) -> None:
     """Box and whiskers: the least, the quartiles and the greatest of each sample."""
     boxes = [np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist() for values in samples.values()]
     at.figure(title, x, y, {"label": "", "x": list(samples), "y": boxes, "as": "boxes"})

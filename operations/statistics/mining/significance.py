@@ -1,0 +1,141 @@
+"""t and F tests of two surfaces, or of one surface between the classes of another map."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from ....catalog.labels import Kind
+from ....catalog.refusal import Refusal
+from ..declaring import Given, statistic
+from ..parameters import Classes, Rate
+from ..study import Study, library
+from ..terms import Statistic
+from .dependence import design_effect
+from .stacks import SUMMARY, box_plot, coded, members_of, require_few, summary, text_of
+from .surfaces import in_one_unit, require_one_scale
+
+_MOST_INDICATED = 8
+
+
+def effect_of(at: Study, first: np.ndarray, second: np.ndarray | None = None) -> float:
+    """The design effect over the study's regions. Only the order of distances matters, so it needs no CRS."""
+    if not at.layer.has_geometry:
+        return np.nan
+    centres = at.places.points if at.layer.crs else shapely.bounds(at.shapes).reshape(-1, 2, 2).mean(axis=1)
+    return design_effect(np.nan_to_num(centres), first, second)
+
+
+def chances(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:
+    """The p-values of an F, or of a t squared: allowing for spatial dependence, and as if there were none."""
+    upper = library("scipy.stats").f.sf
+    p = upper(f / effect, between, max((within + between + 1) / effect - between - 1, 1))
+    return {"p": p, "p_independent": upper(f, between, within), "effective_regions": len(at) / effect}
+
+
+def correlation_chances(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[float, dict[str, float]]:
+    at.require(3)
+    r = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
+    return r, chances(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect_of(at, a, b))
+
+
+def _paired_or_partitioned(given: Given) -> None:
+    if ("b" in given) == ("by" in given):
+        fixes = ["For two maps: t_test(a, b) or f_test(a, b)", "For one map's classes: t_test(a, by=CLASSES)"]
+        raise Refusal("bad-question", "A test takes either a second map or `by`.", fixes)
+    in_one_unit(given)
+
+
+def _samples(at: Study, a: np.ndarray, b: np.ndarray) -> None:
+    require_one_scale(at)
+    _show(at, "map", f"{at.name('a')} and {at.name('b')}", {at.name("a"): a, at.name("b"): b})
+
+
+def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarray], float]:
+    """The values in each class, and the design effect on the differences between classes."""
+    (codes, labels), name = coded(by), at.name("by")
+    require_few(at, len(labels), name)
+    if len(labels) < 2:
+        raise Refusal("no-variation", f"{name} has only one class, so there is nothing to compare.")
+    at.require(len(labels) + 1)
+    groups = members_of(a, codes)
+    own_mean = np.array([group.mean() for group in groups])[codes]
+    if np.abs(a - own_mean).max() <= 1e-11 * np.abs(a).max():
+        raise Refusal("no-variation", f"{at.name('a')} does not vary within the classes of {name}.")
+    if is_drawn_from(at, "by", "a"):
+        at.note(f"The classes of {name} were made from {at.name('a')}, so they differ in it whatever p says.")
+    _show(at, "class", f"{at.name('a')} by {name}", dict(zip(map(text_of, labels), groups, strict=True)))
+    largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATED]
+    return groups, effect_of(at, a - own_mean, codes[:, None] == largest)
+
+
+def is_drawn_from(at: Study, classes: str, values: str) -> bool:
+    """Whether one argument is a statistic of another."""
+    source = at.call.given(values)[0]
+    calls = (term for term in at.call.given(classes)[0].walk() if isinstance(term, Statistic))
+    return any(source in call.arguments for call in calls)
+
+
+def _show(at: Study, heading: str, title: str, samples: dict[str, np.ndarray]) -> None:
+    at.table(title, [heading, *SUMMARY], [(name, *summary(values)) for name, values in samples.items()])
+    box_plot(at, title, heading, "value", samples)
+
+
+def reported(at: Study, title: str, symbol: str, value: float, columns: dict[str, float]) -> float:
+    at.columns |= columns
+    at.table(title, [symbol, *(name.replace("_", " ") for name in columns)], [[value, *columns.values()]])
+    return value
+
+
+@statistic(
+    "t_test",
+    formula="difference / its standard error",
+    gives=Kind.OTHER,
+    extent="map-wide",
+    prepare=_paired_or_partitioned,
+)
+def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None) -> float:
+    """Whether means differ: the paired t of `a` minus `b`, or Welch's t of `a` between the two classes of `by`.
+
+    `<name>_p` allows for near regions being alike. `<name>_p_independent` is the textbook's, which does not.
+    """
+    stats = library("scipy.stats")
+    if b is not None:
+        _samples(at, a, b)
+        if np.ptp(a - b) <= 1e-11 * np.abs(a).max():
+            cause = f"{at.name('a')} and {at.name('b')} differ by the same everywhere, so t_test is undefined."
+            raise Refusal("no-variation", cause)
+        test, difference, effect = stats.ttest_rel(a, b), (a - b).mean(), effect_of(at, a - b)
+    else:
+        assert by is not None
+        groups, effect = _partition(at, a, by)
+        if len(groups) != 2 or min(map(len, groups)) < 2:
+            cause = f"t_test takes two classes, of two or more regions each; {at.name('by')} has {len(groups)} classes."
+            raise Refusal("meaningless", cause, ["For any other classes: f_test(a, by=CLASSES)"])
+        test, difference = stats.ttest_ind(*groups, equal_var=False), groups[0].mean() - groups[1].mean()
+    columns = {"difference": difference, **chances(at, test.statistic**2, 1, test.df, effect)}
+    return reported(at, "Welch's t test" if b is None else "Paired t test", "t", test.statistic, columns)
+
+
+@statistic(
+    "f_test", formula="a ratio of variances", gives=Kind.OTHER, extent="map-wide", prepare=_paired_or_partitioned
+)
+def f_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None) -> float:
+    """The variance of `a` over that of `b`, or the one-way analysis of variance of `a` between the classes of `by`.
+
+    Two maps are of the same places, so their p is Pitman and Morgan's, for pairs. The p-values are as in `t_test`.
+    """
+    if b is None:
+        assert by is not None
+        groups, effect = _partition(at, a, by)
+        f = library("scipy.stats").f_oneway(*groups).statistic
+        return reported(
+            at, "Analysis of variance", "F", f, chances(at, f, len(groups) - 1, len(a) - len(groups), effect)
+        )
+    _samples(at, a, b)
+    at.require_spread(a, at.name("a"))
+    at.require_spread(b, at.name("b"))
+    if min(np.ptp(a + b), np.ptp(a - b)) <= 1e-11 * np.abs(a).max():
+        cause = f"{at.name('a')} and {at.name('b')} vary by exactly as much in every region, so f_test is undefined."
+        raise Refusal("no-variation", cause)
+    return reported(at, "F test of variances", "F", a.var() / b.var(), correlation_chances(at, a + b, a - b)[1])
