@@ -77,7 +77,8 @@ def parse_declaration(name: str, text: str) -> Label | SameAs:
     if scale == 0:
         raise refuse("a rate cannot be per 0 of anything")
     unit = unquoted(" ".join(clauses["in"])) if "in" in clauses else None
-    return Label(name, kind, per, scale, unit, per_settled=per is not None, evidence=("declared",))
+    dense = per == "area" and clauses["per"][-1] != "area"
+    return Label(name, kind, per, scale, unit, per_settled=per is not None, evidence=("declared",), is_density=dense)
 
 
 def _base(words: list[str]) -> tuple[str, float | None]:
@@ -102,7 +103,7 @@ def as_declaration(label: Label) -> str:
     words = [str(label.kind)]
     if label.per and label.per_settled:
         scale = ["?"] if label.scale is None else [] if label.scale == 1 else [f"{label.scale:.12g}"]
-        words += ["per", *scale, _name(label.per)]
+        words += ["per", *scale, "km2" if label.is_density else _name(label.per)]
     return " ".join([*words, "in", _name(label.unit)] if label.unit else words)
 
 

@@ -38,6 +38,8 @@ class Label:
     settled: bool = True
     per_settled: bool = False
     evidence: tuple[str, ...] = ()
+    is_density: bool = False
+    """An amount per a stated unit of area, such as people per km², and not a mean over land, such as rainfall."""
 
     @property
     def is_complete(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from pyproj import CRS
 
 from .files import whole_file
+from .files.access import admit
 from .files.datafile import METADATA_KEY, reading
 from .geometry import planes
 from .refusal import Refusal, optional, suggestion
@@ -63,6 +64,7 @@ class Raster:
     @contextmanager
     def opened(self) -> Iterator[Any]:
         """The rasterio data set. Only the GeoTIFF driver is tried, since others follow links to other files."""
+        admit(self.path)
         rasterio = optional("rasterio", "raster")
         with reading(self.path, rasterio.errors.RasterioError):
             with warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):

@@ -51,8 +51,9 @@ def amounts(setting: Setting, made: Mapping[Type, np.ndarray]) -> list[Amount]:
 def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.ndarray]) -> Amount:
     operands, (transfer, values) = setting.operands, setting.carrying(amount)
     column = amount.rate if isinstance(amount, Implied) else amount
+    scale = (isinstance(amount, Implied) and operands.catalog.label(column).scale) or 1
     if isinstance(amount, Implied):
-        given = values = values / (operands.catalog.label(column).scale or 1)
+        given = values = values / scale
     else:
         given = operands.catalog.values(column)
     if blanks := np.count_nonzero(is_blank := np.isnan(given)):
@@ -62,8 +63,9 @@ def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.n
 
     once, placed, withheld = _fates(setting.spread(amount), transfer, setting)
     allocated, missing = np.einsum("i,i", values, placed), np.einsum("i,i", values, withheld)
-    if (fine := setting.fine_support(transfer)) and Type(Parts(column), fine) in made:  # The rest is by subtraction.
-        table, split = transfer.table, made[Type(column, fine)]
+    fine = setting.fine_support(transfer)
+    if fine and Type(amount, fine) in made and any(isinstance(each.quantity, Parts) for each in made):
+        table, split = transfer.table, made[Type(amount, fine)] / scale
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
         allocated = moved[setting.ground.answered[table.target]].sum()
         missing = moved.sum() - allocated

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ..catalog.geometry.atlas import Atlas, remembered
 from ..catalog.geometry.pieces import PieceTable
 from ..catalog.layers import Layer
+from ..catalog.targets.groups import Grouping
 from ..catalog.types import Relation
 
 _RELATIONS = {
@@ -103,7 +105,19 @@ class Transfer:
 
     @remembered
     def area_on_target(self) -> np.ndarray:
-        return self.table.per_target(self.areas[1])
+        summed = self.table.per_target(self.areas[1])
+        return np.minimum(summed, self.cover_once(known=True) * self.target.area) if self.is_stacked else summed
+
+    @cached_property
+    def is_stacked(self) -> bool:
+        """Whether several sources that add up lie on the same ground."""
+        return self.atlas.overlap == "add" and self.layer.has_geometry and self.atlas.is_stacked(self.layer)
+
+    def cover_once(self, *, known: bool) -> np.ndarray:
+        """The share of each target under any source, or any known one."""
+        rows = pd.Series(np.where(self.footprint.known | (not known), 1, np.nan), name="rows")
+        merged = Layer("ground", Grouping("ground", self.layer, rows).frame().explode())
+        return self.atlas.overlay(merged, self.target).coverage if len(merged) else np.zeros(len(self.target))
 
     @remembered
     def shares_of(self, other: Layer) -> tuple[PieceTable, np.ndarray, np.ndarray, np.ndarray]:
@@ -186,6 +200,7 @@ class Ground:
         """The share of each target that all the layers cover, whether or not their values are known."""
         if len(self.transfers) == 1 or all(footprint.known.all() for footprint in self._footprints):
             cuts = [transfer.pieces.shrunk(transfer.within) for transfer in self.transfers.values()]
-            return np.minimum.reduce([cut.coverage for cut in cuts])
+            stacked = [each.cover_once(known=False) for each in self.transfers.values() if each.is_stacked]
+            return np.minimum.reduce([*(cut.coverage for cut in cuts), *stacked])
         all_known = [replace(footprint, known=np.ones_like(footprint.known)) for footprint in self._footprints]
         return Ground(self.atlas, self.target, all_known, same_extent=self.same_extent).coverage

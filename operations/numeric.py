@@ -25,7 +25,10 @@ class NumericSite:
         return self._bound[variable]
 
     def sum(self, fine: np.ndarray) -> np.ndarray:
-        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
+        transfer = self.setting.transfer_at(self[FINE])
+        if transfer.is_stacked and transfer.layer.is_measurable and any(fine is area for area in transfer.areas):
+            return transfer.area_on_target()  # Amounts on the same ground add up, and its area does not.
+        return transfer.table.per_target(self.on_pieces(fine))
 
     def on_pieces(self, fine: np.ndarray) -> np.ndarray:
         """Values of the fine support, one for each piece that takes part."""
@@ -51,7 +54,7 @@ class NumericSite:
             return np.full(len(like), quantity.value)
         if quantity == AREA:
             transfer = setting.transfer_at(self.here)
-            return self.placed(transfer, *transfer.areas)
+            return transfer.area_on_target() if self.here == setting.target else self.placed(transfer, *transfer.areas)
         if isinstance(quantity, Weights):
             transfer = setting.ground.transfers[quantity.within]
             on_pieces = (setting.shares(quantity, transfer) * transfer.within)[transfer.rows]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class Operands:
         ground: Callable[[list[Footprint]], Ground],
         *,
         same_extent: bool = False,
+        wholes: Sequence[Column] = (),
     ) -> None:
         self.catalog, self.atlas, self.target = catalog, atlas, target
         self._pieces = atlas.pieces_losing_none if same_extent else atlas.pieces
@@ -49,7 +50,7 @@ class Operands:
                 if isinstance(base, Column) and (leaf is amount or self._takes_part(base, amount.rate)):
                     weights.append(base)
         self.named = list(dict.fromkeys(named))
-        self.columns = list(dict.fromkeys([*named, *weights]))
+        self.columns = list(dict.fromkeys([*named, *weights, *wholes]))
         self._tallied = {term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.arguments[1:]}
         self.ground = ground([self._footprint(layer) for layer in dict.fromkeys(map(catalog.layer, self.columns))])
 

@@ -47,6 +47,10 @@ class KnownParts:
         return bool(uncut and ((part == 0) | (part == whole[self.transfer.pieces.source])).all())
 
 
+def is_part(amount: np.ndarray, whole: np.ndarray) -> bool:
+    return bool((np.isnan(amount) | ((amount >= 0) & (amount <= whole))).all())
+
+
 def known_parts(whole: Column, others: list[Column], operands: Operands) -> KnownParts | None:
     """Among other columns of the same quantity, the first that lies within the whole's regions and leaves some over."""
     transfer, total = operands.transfer(whole), operands.values(whole)

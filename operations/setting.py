@@ -29,7 +29,7 @@ from . import account
 from .ground import Transfer
 from .numeric import NumericSite
 from .operands import Operands
-from .parts import KnownParts, known_parts
+from .parts import KnownParts, is_part, known_parts
 from .patterns import Bindings
 from .uncertainty.margins import margin
 
@@ -131,6 +131,8 @@ class Setting:
 
     @remembered
     def sizes(self, amount: Quantity) -> list[Quantity]:
+        if whole := self._whole_of(amount):
+            return [whole]
         if isinstance(amount, Implied):
             if isinstance(amount.base, Absent):
                 return []
@@ -143,6 +145,18 @@ class Setting:
             return []
         ways = {(self.operands.transfer(column), self.spread(column)) for column in columns}
         return [size for transfer, size in ways if len(ways) == 1 and transfer in self._moving]
+
+    def _whole_of(self, amount: Quantity) -> Column | None:
+        """An amount follows the one that it is part of, if more is known of where that lies."""
+        operands = self.operands
+        for whole in (column for column in operands.columns if self.parts(column) and not self.parts(amount)):
+            if isinstance(amount, Implied) and amount.base == whole:
+                return whole
+            if not (isinstance(amount, Column) and amount in operands.named and amount.kind is whole.kind):
+                continue
+            if amount.dataset == whole.dataset and is_part(operands.values(amount), operands.values(whole)):
+                return whole
+        return None
 
     def follows(self, amount: Quantity, size: Quantity) -> bool:
         return True
@@ -189,7 +203,7 @@ class Setting:
     def parts(self, whole: Quantity) -> KnownParts | None:
         if not isinstance(whole, Column) or not self.others.get(whole):
             return None
-        return known_parts(whole, self.others[whole], self.operands) if whole in self.operands.named else None
+        return known_parts(whole, self.others[whole], self.operands) if whole in self.carried else None
 
     def site(self, bound: Bindings, here: Support) -> NumericSite:
         return NumericSite(bound, here, self)

@@ -81,7 +81,14 @@ def label_clues(clues: Clues, model: Model, declared: Mapping[str, Label], area_
                 evidence = (base.evidence, *evidence) if base.settled else (*evidence, base.evidence)
             settled = base.settled and label.settled
             scale = label.scale or base.scale
-            labels[name] = replace(label, per=base.per, scale=scale, per_settled=settled, evidence=evidence)
+            labels[name] = replace(
+                label,
+                per=base.per,
+                scale=scale,
+                per_settled=settled,
+                evidence=evidence,
+                is_density=base.per == "area" and scale is not None,
+            )
         if name not in declared:
             labels[name] = replace(labels[name], unit=unit_of(labels[name], clues.readings[name]))
     return labels

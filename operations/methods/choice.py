@@ -17,6 +17,8 @@ from ..spreading import Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
 from .stock import Stock, ancillaries, ancillary
 
+_FOLLOWING = ("dasymetric", "fitted", "blend")
+
 
 @dataclass(frozen=True, eq=False)
 class Chosen:
@@ -82,7 +84,12 @@ class Methods:
         name = stock.behind(column) if isinstance(amount, Implied) else str(column)
         if name is None or name not in stock.amounts:
             return None
-        choice = chooser.choose(name, self.method) if self._pinned is None else _saved(self._pinned[key_of(amount)])
+        is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in stock.counts
+        is_piled = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
+        method = (
+            "auto" if is_piled else self.method
+        )  # Rain does not fall where the houses are, unless the data says so.
+        choice = chooser.choose(name, method) if self._pinned is None else _saved(self._pinned[key_of(amount)])
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
         return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser)
@@ -91,9 +98,7 @@ class Methods:
     def _tools(self, layer: Layer) -> tuple[Stock, Chooser]:
         catalog, stock, named = self.catalog, Stock(self.catalog, layer), self._weights
         if named is None:
-            wanted = self.method in ("dasymetric", "fitted", "blend") or (
-                self.method == "auto" and len(layer) >= FEWEST
-            )
+            wanted = self.method in _FOLLOWING or (self.method == "auto" and len(layer) >= FEWEST)
             found = ancillaries(catalog, layer) if wanted else []
         else:
             under, only = (catalog.layer(named), named) if isinstance(named, Column) else (named, None)

@@ -23,6 +23,8 @@ def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
     operands = by_area.operands
     amounts: list[Column | Implied] = [column for column in operands.columns if column.kind == "extensive"]
     amounts += [Implied(rate, base) for rate, base in operands.bases.items() if base == AREA or base in amounts]
+    if methods.method == "auto" and any(map(by_area.parts, operands.columns)):
+        return [by_area]
     chosen = {}
     for amount in amounts:
         column = amount.rate if isinstance(amount, Implied) else amount
@@ -50,7 +52,7 @@ class Weighted(Setting):
     def follows(self, amount: Quantity, size: Quantity) -> bool:
         """A rate whose amount has a spread of its own is not the same throughout a region."""
         own = self.chosen[amount].size if isinstance(amount, Implied) and amount in self.chosen else None
-        return own in (None, size)
+        return own in (None, size) or self.parts(size) is not None
 
     def served_by(self, size: Quantity, support: Support) -> Transfer | None:
         if not isinstance(size, Weights):

@@ -22,7 +22,7 @@ from ...catalog.unsettled import declare_flag
 from .calls import applied
 from .references import References, area_unit
 from .syntax import Binary, Call, Name, Node
-from .units import agree, stated_unit
+from .units import Footing, agree, on_one_footing, stated_unit
 
 _NOUNS = {
     Kind.EXTENSIVE: "an amount",
@@ -104,11 +104,21 @@ class Meaning:
             cause = f"{spoken(left)} is in {one[0]} and {spoken(right)} in {other[0]}, so they cannot be {verb}."
             fixes = ["Convert one, as in: kwh + 1000 * mwh", "For another conversion, declare one without its unit."]
             raise Refusal("mixed-units", cause, fixes)
-        scales = [self.references.labels[rate].scale for side in (left, right) if (rate := published_rate(side))]
-        if len(set(scales) - {None}) > 1:
-            cause = f"{spoken(left)} is per {scales[0]:g} and {spoken(right)} per {scales[1]:g}: they cannot be {verb}."
-            raise Refusal("mixed-units", cause, ["Convert one, as in: pct - 100 * share"])
+        if (one := self._footing(left)) and (other := self._footing(right)) and not on_one_footing(one, other):
+            cause = f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}."
+            raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])
         return Arithmetic(sign, left, right)
+
+    def _footing(self, rate: Quantity) -> Footing | None:
+        factor = 1.0
+        if isinstance(rate, Scaled) and isinstance(rate.factor, Constant):
+            factor, rate = abs(rate.factor.value), rate.inner
+        if not isinstance(rate, Ratio) or isinstance(rate.per, Absent):
+            return None
+        label = self.references.labels[column] if (column := published_rate(rate)) else None
+        if label and (label.scale is None or (rate.per == AREA and not label.is_density)):
+            return None
+        return Footing(rate.per == AREA, (label and label.scale) or 1, factor)
 
     def _times(self, left: _Product, right: _Product) -> _Product:
         both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)
@@ -130,7 +140,8 @@ class Meaning:
             flag = declare_flag(self.catalog.short(column), f"intensive per 100 {self._short(size)}")
             cause = f"It is not known whether {column} is a fraction, a percentage or on some other scale."
             raise Refusal("unknown-scale", cause, [f"For a percentage: {flag}", "For a fraction, leave out the 100."])
-        return _Product(rate.amount, both.numbers, owed=(*both.owed, scale))
+        unit = 1 if self.references.labels[column].is_density else both.unit
+        return _Product(rate.amount, both.numbers, unit, owed=(*both.owed, scale))
 
     def _check_base(self, rate: Ratio, size: Quantity) -> None:
         same = [same for column in size.columns()[:1] if column == size for same in self.catalog.same_as(column)]

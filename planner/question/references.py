@@ -11,6 +11,7 @@ from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Implied, Quanti
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import Unsettled
 from ...operations.other_kinds import margin_of
+from ...operations.parts import is_part
 from .syntax import Name
 
 _KM2_IN = {**KM2_PER, "area": 1.0, "sqkm": 1.0, "hectare": KM2_PER["ha"]}
@@ -46,6 +47,17 @@ class References:
             return column
         base = self._base(column, label)
         return Ratio(Implied(column, base), base)
+
+    def wholes(self, goal: Quantity) -> list[Column]:
+        """The amounts beside the goal's columns that another layer gives for some parts, and that they are part of."""
+        catalog, found = self.catalog, {}
+        for column in (column for column in goal.columns() if column.kind is Kind.EXTENSIVE and column.name):
+            for name, label in catalog.datasets[column.dataset].declared.items():
+                whole, *others = catalog.same_as(Column(column.dataset, name))
+                if others and label.kind is Kind.EXTENSIVE and is_part(catalog.values(column), catalog.values(whole)):
+                    found[self._typed(whole, label)] = others
+        self.others |= found
+        return list(found)
 
     def _margin(self, column: Column, reference: str) -> Quantity:
         catalog = self.catalog

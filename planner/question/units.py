@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from ...catalog.quantities import KM2_PER, Arithmetic, Constant, Quantity, Scaled
 
@@ -34,3 +35,19 @@ def _sizes(unit: str) -> list[tuple[str, float]]:
         return [("area", area)]
     prefixed = [(unit[1:].casefold(), _PREFIXES[unit[0]])] if unit[1:] and unit[0] in _PREFIXES else []
     return prefixed if prefixed and unit[0] in "mM" and unit[1].isupper() else [(unit.casefold(), 1.0), *prefixed]
+
+
+class Footing(NamedTuple):
+    """What a rate is per: `scale` km², or `scale` of a counted base. `factor` is what it was multiplied by."""
+
+    is_area: bool
+    scale: float
+    factor: float
+
+    def __str__(self) -> str:
+        return f"per {self.scale * self.factor:g} {'km²' if self.is_area else 'of its base'}"
+
+
+def on_one_footing(one: Footing, other: Footing) -> bool:
+    converted = math.isclose(one.scale * one.factor, other.scale * other.factor, rel_tol=1e-3)
+    return one.is_area == other.is_area and (one.scale == other.scale or converted)

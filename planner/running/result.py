@@ -131,8 +131,16 @@ def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     base, rate = quantity.per, published_rate(quantity)
     per = "area" if base == AREA else base.word if isinstance(base, Absent) else names.get(base)
     if per is None and isinstance(base, Column) and not isinstance(base, Count) and base.name not in names.values():
-        per = base.name
+        operands = route.reading.setting.operands
+        is_taken = base.name.lower() in map(str.lower, operands.target.columns)
+        per = None if is_taken and operands.catalog.layer(base) is not operands.target else base.name
     own_scale = route.reading.labels[rate].scale if rate else 1
     return Label(
-        name, Kind.INTENSIVE, per, own_scale and own_scale * scale, rate and whole.unit, per_settled=per is not None
+        name,
+        Kind.INTENSIVE,
+        per,
+        own_scale and own_scale * scale,
+        rate and whole.unit,
+        per_settled=per is not None,
+        is_density=base == AREA and (not rate or route.reading.labels[rate].is_density),
     )

@@ -19,6 +19,7 @@ from ..question.situation import Situation
 from ..question.syntax import Want
 from .crosswalks import by_crosswalk
 from .diagnosis import never_meet
+from .points import with_points
 from .statistics import for_statistics
 
 Maker = Callable[[Quantity, References, Situation], list[Setting]]
@@ -34,14 +35,8 @@ class Reading:
 
 
 def between_regions(goal: Quantity, references: References, situation: Situation) -> list[Setting]:
-    operands = Operands(
-        goal,
-        situation.catalog,
-        situation.atlas,
-        situation.target,
-        situation.ground,
-        same_extent=situation.options.same_extent,
-    )
+    layers = situation.catalog, situation.atlas, situation.target, situation.ground
+    operands = Operands(goal, *layers, same_extent=situation.options.same_extent, wholes=references.wholes(goal))
     if operands.ground.is_empty:
         raise never_meet(operands.ground)
     by_area = Setting(operands, lambda _: AREA, references.others)
@@ -52,7 +47,8 @@ def between_regions(goal: Quantity, references: References, situation: Situation
     return with_methods(by_area, methods)
 
 
-MAKERS: list[Maker] = [by_crosswalk, partial(for_statistics, between_regions), between_regions]
+_anywhere = partial(with_points, between_regions)
+MAKERS: list[Maker] = [by_crosswalk, partial(for_statistics, _anywhere), _anywhere]
 """The first that gives any setting answers."""
 
 

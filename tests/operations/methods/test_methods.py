@@ -66,6 +66,13 @@ def test_a_source_with_no_weight_under_it_goes_by_area_and_is_named():
     assert "spread by area: row 2" in result.attrs["tensity"]["notes"][0]
 
 
+def test_a_density_follows_named_weights_and_a_mean_over_land_does_not():
+    homes, town = layer([(0, 2), (2, 4)], homes=[3, 1]), layer([(0, 4)], x=[12.0])
+    for base, expected in {"area": [12, 12], "km2": [18, 6]}.items():
+        got = answer("x", {"t": town, "w": homes}, homes, {"x": f"intensive per {base}"}, weights="w.homes")
+        assert got == close(expected)
+
+
 def test_weights_may_share_the_amounts_name_or_be_a_file(tmp_path):
     layer([(0, 2), (2, 4)], pop=[1, 3]).to_file(path := tmp_path / "old.gpkg")
     assert answer("pop", {"town": TOWN, "old": path}, HALVES, weights="old.pop") == close([25, 95, 20])

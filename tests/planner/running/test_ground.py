@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from tensity.planner import ask
+from tensity.planner import ask, plan
 from toys import NA, POP, answer, close, layer, lonlat, refusal
 
 ONE = layer([(0, 10)], pop=[200])
@@ -136,6 +136,14 @@ def test_overlap_says_what_stacked_sources_mean():
     assert (added["pop"][0], added["coverage"][0]) == close((90, 1))
     first = ask("pop", stacked, layer([(0, 4)]), declare=POP, overlap="first")
     assert account(first) == close({"total": 90, "allocated": 50, "overlapped": 40})
+
+
+def test_ground_under_sources_that_add_up_counts_once():
+    twice = layer([(0, 2), (0, 2)], pop=[30, 10])
+    best = plan("pop per km2", twice, layer([(0, 4), (1, 2)]), declare=POP, overlap="add")
+    for route in [best.routes[0], *best.routes[0].equivalents]:
+        assert best.by(route).run()["pop per km2"].tolist() == close([20, 20])
+    assert best.run()["coverage"].tolist() == close([0.5, 1])
 
 
 def test_a_little_overlap_is_accepted():

@@ -96,6 +96,10 @@ def test_a_density_times_any_unit_of_area_is_its_amount(unit):
     assert answer(f"rate * {unit}", TOWNS, BOTH, {"rate": "intensive per ha"}) == close([200 * 20 + 600 * 60])
 
 
+def test_a_mean_over_land_times_an_area_keeps_that_unit():
+    assert answer("rate * ha", TOWNS, BOTH, {"rate": "intensive per area"}) == close([200 * 20 + 600 * 60])
+
+
 def test_a_ratio_is_moved_as_its_two_parts():
     towns = TOWNS.assign(poor=[60, 60])
     assert answer("poor per 100 pop", towns, layer([(1, 5)]), RATE | {"poor": "extensive"}) == close([30])

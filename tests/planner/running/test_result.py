@@ -86,6 +86,11 @@ def test_a_result_carries_its_types():
     assert answer("x * people", first, "whole", {}) == close([mosaic(20, seed=2)["poor"].sum()])
 
 
+def test_a_targets_own_column_is_not_taken_for_the_base():
+    first = ask("x = rate", mosaic(5, seed=2), mosaic(3, seed=3)[["pop", "geometry"]], declare=MOSAIC)
+    assert refusal("x", first, "whole", {}).code == "no-base"
+
+
 def test_layers_without_rows_or_polygons():
     assert refusal("pop", TOWNS.iloc[:0], TOWNS[["geometry"]]).code == "empty-layer"
     assert refusal("pop", TOWNS, gpd.GeoDataFrame(geometry=[], crs=3035)).code == "empty-layer"

@@ -122,6 +122,14 @@ def test_the_remainder_is_exact():
     assert (shared_rest.exact, shared_rest.run()["pop"].tolist()) == (False, close([75]))
 
 
+def test_what_is_part_of_an_amount_follows_its_known_parts():
+    sources = {"a": layer([(0, 4)], pop=[100], poor=[40], rate=[0.4]), "b": layer([(0, 1)], pop=[90])}
+    declare, rest = SAME_AS | RATE | {"poor": "extensive"}, layer([(1, 4)])
+    for want, expected in {"poor": 4, "poor / pop": 0.4, "rate * pop": 4}.items():
+        assert answer(want, sources, rest, declare) == close([expected])
+    assert plan("poor", sources, rest, declare=declare).run().attrs["tensity"]["account"][0]["allocated"] == close(4)
+
+
 def test_parts_cannot_exceed_their_whole():
     sources = {"a": layer([(0, 4)], pop=[50]), "b": layer([(0, 1)], pop=[60])}
     assert refusal("pop", sources, layer([(1, 4)]), SAME_AS).code == "parts-exceed-whole"
