@@ -14,8 +14,10 @@ from .datasets import Dataset
 from .declarations import SameAs, parse_declaration, unquoted
 from .files import Join, join_rows
 from .geometry.atlas import Atlas, remembered
+from .grids import RasterLayer
 from .labels import Kind, Label
 from .layers import Layer
+from .points import PointTable
 from .quantities import Column, Count, quoted
 from .refusal import Refusal, listed, suggestion
 from .types import Relation
@@ -40,7 +42,7 @@ class Catalog:
         """The layers that a table may be joined to."""
         self.aside: str | None = None
         """A data set given only as weights. A bare name means its column only if no other has one."""
-        self._key = key
+        self._key, self._reading = key, (decimal, model)
         self._same: dict[Column, list[Column]] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
         for dataset in self.datasets.values():
@@ -138,6 +140,11 @@ class Catalog:
         tables = [part for each in (fine, coarse) for part in (each.decoded(each.columns), each.inferred)]
         return label_nested(*tables, parents, fine.layer.extent)[dataset is coarse]  # pyright: ignore
 
+    @remembered
+    def beside(self, layer: Layer) -> Dataset:
+        """The columns of a layer that is no source, such as the target, read and labelled as a source's are."""
+        return Dataset(layer, lambda rows: (rows, None), *self._reading)
+
     def layer(self, column: Column) -> Layer:
         return self.datasets[column.dataset].layer
 
@@ -202,18 +209,24 @@ class Catalog:
             return one_unit and sums[0] != 0 and bool(np.isclose(sums[0], sums[1], rtol=1e-6, atol=0))
         return np.array_equal(self.values(first), self.values(second), equal_nan=True)
 
-    def _host(self, table: Layer) -> tuple[Layer, Join]:
-        """The layer whose regions a table describes."""
+    def _host(self, table: Layer) -> tuple[Layer, Join | None]:
+        """The layer whose regions a table describes. One with coordinates may describe its own points instead."""
         joins: list[tuple[Layer, Join]] = []
         refusals: list[Refusal] = []
-        for layer in self.boundaries:
+        points = table if isinstance(table, PointTable) else None
+        for layer in sorted(self.boundaries, key=lambda layer: isinstance(layer, PointTable)):
+            if isinstance(layer, RasterLayer) or (points is not None and not layer.is_regions):
+                continue
             try:
-                if join := join_rows(table.table(), layer.table(), self._key):
+                join = join_rows(table.table(), layer.table(), self._key)
+                if join and (points is None or self._key or points.describes(layer, join)):
                     joins.append((layer, join))
             except Refusal as refusal:
                 refusals.append(refusal)
         if joins:
             return min(joins, key=lambda pair: (len(pair[1].unmatched_table), -pair[1].matched))
+        if points is not None:
+            return points, None
         if refusals:
             raise refusals[0]
         if not self.boundaries:

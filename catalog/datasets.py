@@ -13,10 +13,11 @@ from .files import Join
 from .labels import Kind, Label
 from .layers import Layer
 from .numbers import Numbers, decimal_mark, not_numeric, numbers
+from .points import PointTable
 from .refusal import Refusal
 from .saved_labels import SavedLabels
 
-Host = Callable[[Layer], tuple[Layer, Join]]
+Host = Callable[[Layer], tuple[Layer, Join | None]]
 
 
 class Dataset:
@@ -41,7 +42,11 @@ class Dataset:
 
     @cached_property
     def _joined(self) -> tuple[Layer, Join | None]:
-        return (self.rows, None) if self.rows.has_geometry and not self._follows else self._host(self.rows)
+        return (self.rows, None) if self._has_shapes and not self._follows else self._host(self.rows)
+
+    @property
+    def _has_shapes(self) -> bool:
+        return self.rows.has_geometry and not isinstance(self.rows, PointTable)
 
     @property
     def layer(self) -> Layer:
@@ -129,7 +134,7 @@ class Dataset:
 
     def _row_areas(self) -> tuple[np.ndarray | None, bool]:
         try:
-            layer = self.rows if self.rows.has_geometry else self.layer
+            layer = self.rows if self._has_shapes else self.layer
         except Refusal:  # A table with no boundaries beside it is labelled by its names and values alone.
             return None, False
         if not (layer.is_regions and (layer.has_geometry or layer.is_measurable)):

@@ -31,6 +31,19 @@ class Pieces:
         return f"{self.name} × {self.target}"
 
 
+@dataclass(frozen=True)
+class Points(Regions):
+    """The points of one layer: samples of a field, or events."""
+
+
+@dataclass(frozen=True)
+class Field(Regions):
+    """Every place that a layer's samples, events or pixels say something of, computed where it is needed."""
+
+    def __str__(self) -> str:
+        return f"the field of {self.name}"
+
+
 Support = Regions | Pieces
 
 

@@ -43,6 +43,7 @@ class Site(Protocol):
 
 
 Condition = Callable[[Bindings, Scope], bool]
+Binds = Callable[[Bindings, Scope], Iterable[Bindings]]
 Assumes = Callable[[Bindings, Scope], Iterable[Assumption]]
 
 
@@ -59,6 +60,7 @@ class Operation:
     algebraic: bool
     listed: bool
     size: bool
+    binds: Binds | None = None
 
     @property
     def doc(self) -> str:
@@ -81,6 +83,8 @@ class Operation:
             ways = [bound | {COARSE: start} for start, end in scope.splits if end == goal.support]
         elif self.gives.on is COARSE:
             ways = [bound | {FINE: start} for start, end in scope.merges if end == goal.support]
+        if self.binds:
+            ways = [way | more for way in ways for more in self.binds(way, scope)]
         if self._takes_size and S not in bound:
             ways = [way | {S: size} for way in ways for size in scope.sizes(bound[Q])]
         for way in ways:
@@ -108,10 +112,12 @@ def operation(
     algebraic: bool = False,
     listed: bool = True,
     size: bool = False,
+    binds: Binds | None = None,
 ) -> Callable[[Callable[..., Values]], Operation]:
     """Declare and register an operation. The function gets a `Site`, then one array for each slot in `takes`.
 
     - `where` narrows the type rule, and `assumes` lists what must hold for the result to be right.
+    - `binds` gives each choice for the variables of `takes` that `gives` leaves open.
     - An `algebraic` function uses only arithmetic and its site. It is also run on formulas, which is how the planner
       learns which chains are the same computation. Any other operation is equal only to itself.
     - An operation that is not `listed`, such as reading, is left out of chains.
@@ -120,7 +126,7 @@ def operation(
 
     def register(run: Callable[..., Values]) -> Operation:
         REGISTRY.append(
-            Operation(name, tuple(takes), gives, run, formula, cost, where, assumes, algebraic, listed, size)
+            Operation(name, tuple(takes), gives, run, formula, cost, where, assumes, algebraic, listed, size, binds)
         )
         return REGISTRY[-1]
 

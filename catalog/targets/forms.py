@@ -77,14 +77,14 @@ def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer])
     build: dict[str, Callable[[], Layer]] = {
         "whole": lambda: Grouping(name, sources[0], None),
         "by": lambda: _grouping(name, rest, catalog, sources),
-        "grid": lambda: lattice(name, _metres(rest), sources, hexagons=False),
-        "hex": lambda: lattice(name, _metres(rest), sources, hexagons=True),
+        "grid": lambda: lattice(name, metres(rest), sources, hexagons=False),
+        "hex": lambda: lattice(name, metres(rest), sources, hexagons=True),
         "h3": lambda: h3_cells(name, _resolution(rest), sources),
     }
     if given is None:
         return build[form]()
     distance = rest.rpartition(":")[2]
-    return buffers(f"buffer:{given.name}:{distance}", given, _metres(distance))
+    return buffers(f"buffer:{given.name}:{distance}", given, metres(distance))
 
 
 def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer]) -> Grouping:
@@ -95,7 +95,7 @@ def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer])
     return Grouping(name, dataset.layer, key)
 
 
-def _metres(text: str) -> float:
+def metres(text: str) -> float:
     if not (found := _DISTANCE.fullmatch(text.strip())) or not 1e-3 <= float(found[1]) < 1e9:
         raise Refusal("bad-target", f"{text!r} is not a distance.", ["Give a number and m, km, mi or ft: 500m, 2.5km"])
     return float(found[1]) * _METRES[found[2].lower()]

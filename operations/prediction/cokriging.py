@@ -33,8 +33,8 @@ class CoKriging(Predictor):
 
     covariates: tuple[str, ...] = ()
     model: Model = "spherical"
-    range: float = Field(1, ge=1e-6)
-    nearest: int = Field(MOST_NEAREST, ge=3, le=MOST_NEAREST)
+    range: float = Field(default=1, ge=1e-6)
+    nearest: int = Field(default=MOST_NEAREST, ge=3, le=MOST_NEAREST)
 
     def tuned(self, samples: Samples) -> Self:
         strength = {name: abs(design(samples, samples, [name])[:, 0] @ samples.values) for name in samples.numeric}

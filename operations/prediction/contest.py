@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from .kriging import (
 from .nearby import InverseDistance, MovingAverage, NearestNeighbour, SampleMean
 from .predictor import Predictor
 from .regression import LinearRegression, RandomForest, RegressionKriging, WeightedRegression
-from .samples import Prediction, Samples, possible_range
+from .samples import Prediction, Samples, one_blas_thread, possible_range
 from .similarity import Ipsm, OptimalSimilarity
 from .validation import Score, trials, without
 
@@ -35,13 +34,14 @@ PREDICTORS: dict[str, type[Predictor]] = {
         *(Ipsm, OptimalSimilarity),
     )
 }
-MOST_IN_A_BLEND = 3
-_MOST_TO_RETUNE = 1000
-"""With more samples, parameters are tuned once. One sample then hardly sways them."""
+_MANY = 1000
+"""Samples. With more, one hardly sways a parameter, so those are tuned once; and each member of a blend costs time."""
+_DRAWS, _PICKS = 100, 4
+_LEAST_WEIGHT = 0.03
 _WORTH_A_MEMBER = 0.003
 
-Blend = tuple[str, ...]
-"""Predictors whose plain mean is taken. One alone is a blend too."""
+Blend = dict[str, float]
+"""Predictors and their weights, heaviest first. One alone is a blend too."""
 
 
 class Contest:
@@ -65,30 +65,49 @@ class Contest:
             parts = []
             for rows in self.trials.folds:
                 rest = without(self.samples, rows)
-                predictor = self.entrants[name].tuned(rest) if len(rest) <= _MOST_TO_RETUNE else self.tuned(name)
+                predictor = self.entrants[name].tuned(rest) if len(rest) <= _MANY else self.tuned(name)
                 found = predictor.predict(rest, self.samples.take(rows))
                 parts.append(found._replace(value=found.value.clip(*possible_range(rest.values))))
             joined = (None if each[0] is None else np.concatenate(each) for each in zip(*parts, strict=True))
             self._held_out[name] = Prediction(*joined)  # pyright: ignore[reportArgumentType]
         return self._held_out[name]
 
-    def score(self, blend: Blend) -> Score:
-        return self.trials.score(np.mean([self.held_out(name).value for name in blend], axis=0))
+    def mixed(self, blend: Blend) -> np.ndarray:
+        return np.sum([weight * self.held_out(name).value for name, weight in blend.items()], axis=0)
 
-    def ranking(self, names: Sequence[str], *, blends: bool = True) -> list[Blend]:
-        """Best first: each predictor alone, and the best blend of each size that gains on the smaller ones."""
-        with stage("Cross-validating") as progress:
+    def score(self, blend: Blend) -> Score:
+        return self.trials.score(self.mixed(blend))
+
+    def ranking(self, names: Sequence[str], *, blended: bool = True) -> list[Blend]:
+        """Best first: each predictor alone, and a blend of them."""
+        with stage("Cross-validating") as progress, one_blas_thread():
             for done, name in enumerate(names, 1):
                 self.held_out(name)
                 if progress:
                     progress(done, len(names))
-        singles = sorted(names, key=lambda name: self._rmse((name,)))
-        ranked: list[Blend] = [(name,) for name in singles]
-        for size in range(2, min(MOST_IN_A_BLEND, len(names)) + 1) if blends else ():
-            best = min(combinations(singles, size), key=self._rmse)
-            if self._rmse(best) < self._rmse(ranked[0]) * (1 - _WORTH_A_MEMBER):
-                ranked.insert(0, best)
-        return ranked
+            blends = [{name: 1.0} for name in names]
+            if blended and len(blend := self._blend(names)) > 1:
+                blends.append(blend)
+        return sorted(blends, key=lambda blend: self.score(blend).rmse)
 
-    def _rmse(self, blend: Blend) -> float:
-        return self.score(blend).rmse
+    def _blend(self, names: Sequence[str]) -> Blend:
+        """The best few of many often win by luck. So a few are picked in each of many resamples, and all count."""
+        errors = np.column_stack([self.held_out(name).value - self.trials.observed for name in names])
+        rows, random, votes = np.concatenate(self.trials.folds), np.random.default_rng(0), np.zeros(len(names))
+        for _ in range(_DRAWS):
+            weights = self.trials.weights * random.exponential(size=len(self.samples))[rows]
+            products, picks = errors.T @ (errors * weights[:, None]), np.zeros(len(names))
+            for _ in range(_PICKS):
+                picks[(2 * products @ picks + products.diagonal()).argmin()] += 1
+            votes += picks
+        order = [int(at) for at in np.argsort(-votes, kind="stable") if votes[at] >= _LEAST_WEIGHT * votes.sum()]
+        blends = [
+            {names[at]: float(votes[at] / votes[order[:size]].sum()) for at in order[:size]}
+            for size in range(1, len(order) + 1)
+        ]
+        enough = self.score(blends[-1]).rmse * (1 + _WORTH_A_MEMBER)
+        return (
+            next(each for each in blends if self.score(each).rmse <= enough)
+            if len(self.samples) > _MANY
+            else blends[-1]
+        )

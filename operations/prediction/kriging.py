@@ -32,10 +32,10 @@ class Kriging(Predictor):
     needs = KRIGEABLE
 
     model: Model = "spherical"
-    nugget: float = Field(0, ge=0)
-    sill: float = Field(1, ge=0)
-    range: float = Field(1, ge=1e-6)
-    nearest: int = Field(MOST_NEAREST, ge=3, le=MOST_NEAREST)
+    nugget: float = Field(default=0, ge=0)
+    sill: float = Field(default=1, ge=0)
+    range: float = Field(default=1, ge=1e-6)
+    nearest: int = Field(default=MOST_NEAREST, ge=3, le=MOST_NEAREST)
 
     @property
     def variogram(self) -> Variogram:
@@ -78,7 +78,7 @@ class DirectionalKriging(Kriging):
     needs = (at_least(80), OFF_A_LINE, VARYING)
 
     angle: float = 0
-    ratio: float = Field(1, ge=0.001, le=1)
+    ratio: float = Field(default=1, ge=0.001, le=1)
 
     @property
     def variogram(self) -> Variogram:
@@ -115,7 +115,7 @@ class UniversalKriging(Kriging):
 
 
 class _OnBoxCox(Kriging):
-    power: float = Field(0, ge=0, le=2)
+    power: float = Field(default=0, ge=0, le=2)
 
     def tuned(self, samples: Samples) -> Self:
         chosen = self.filled(power=boxcox.likeliest_power(samples.values))
@@ -156,7 +156,7 @@ class ClassKriging(Kriging):
     claim = "has a mean and variance of its own in each class"
     needs = (at_least(50), OFF_A_LINE, VARYING, NOMINAL_COVARIATE)
 
-    covariates: tuple[str, ...] = Field((), max_length=1)
+    covariates: tuple[str, ...] = Field(default=(), max_length=1)
 
     def tuned(self, samples: Samples) -> Self:
         trends = {name: Trend(samples, design(samples, samples, [name])) for name in self.covariates or samples.nominal}

@@ -71,7 +71,7 @@ class MovingAverage(Predictor):
     claim = NEAR_IS_ALIKE
     needs = (at_least(5),)
 
-    nearest: int = Field(8, ge=1, le=MOST_NEAREST)
+    nearest: int = Field(default=8, ge=1, le=MOST_NEAREST)
 
     def tuned(self, samples: Samples) -> Self:
         counts = [count for count in (2, 3, 5, 8, 12, 20, 32) if count <= max(2, len(samples) // 2)]
@@ -92,8 +92,8 @@ class InverseDistance(Predictor):
     claim = NEAR_IS_ALIKE
     needs = (at_least(3),)
 
-    power: float = Field(2, gt=0, le=20)
-    nearest: int = Field(MOST_NEAREST, ge=1, le=MOST_NEAREST)
+    power: float = Field(default=2, gt=0, le=20)
+    nearest: int = Field(default=MOST_NEAREST, ge=1, le=MOST_NEAREST)
 
     def tuned(self, samples: Samples) -> Self:
         if self.given("power"):

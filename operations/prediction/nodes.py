@@ -14,15 +14,18 @@ _THINNEST = 32
 """A polygon's box is searched at up to this many times the nodes that the polygon is to get."""
 
 
-def nodes_of(shapes: np.ndarray, step: float, least: int = 16, most: int = 1024) -> tuple[np.ndarray, Blocks]:
+def nodes_of(
+    shapes: np.ndarray, step: float, least: np.ndarray | int = 16, most: int = 1024
+) -> tuple[np.ndarray, Blocks]:
     """A lattice in each part of each shape, about `step` apart but with from `least` to `most` nodes to a shape.
 
     Every shape must have an area. Its nodes depend on no other shape.
     """
     parts, owner = shapely.get_parts(shapes, return_index=True)
     areas, whole = shapely.area(parts), shapely.area(shapes)[owner]
-    parts, owner, whole, areas = (each[areas > 0] for each in (parts, owner, whole, areas))
-    wanted = np.clip(whole / step**2, least, most) * areas / whole
+    real = areas > 0
+    parts, owner, whole, areas = parts[real], owner[real], whole[real], areas[real]
+    wanted = np.clip(whole / step**2, np.broadcast_to(least, len(shapes))[owner], most) * areas / whole
     if wanted.sum() > MOST_NODES:
         cause = f"The means over these regions need {wanted.sum():,.0f} predictions, and the limit is {MOST_NODES:,}."
         raise Refusal("too-large", cause, ["Ask for fewer regions at a time, or for their centres."])

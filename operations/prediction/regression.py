@@ -72,7 +72,7 @@ class WeightedRegression(Predictor):
     needs = (at_least(50), OFF_A_LINE, NUMERIC_COVARIATE)
 
     covariates: tuple[str, ...] = ()
-    nearest: int = Field(50, ge=5, le=MOST_NEAREST)
+    nearest: int = Field(default=50, ge=5, le=MOST_NEAREST)
 
     def tuned(self, samples: Samples) -> Self:
         """A covariate whose effect changes sign has none overall, so all are tried as well as the stepwise ones."""
@@ -121,8 +121,8 @@ class RandomForest(Predictor):
     needs = (at_least(30), COVARIATE)
 
     covariates: tuple[str, ...] = ()
-    trees: int = Field(100, ge=1, le=2000)
-    leaf: int = Field(3, ge=1)
+    trees: int = Field(default=100, ge=1, le=2000)
+    leaf: int = Field(default=3, ge=1)
 
     def tuned(self, samples: Samples) -> Self:
         return self.filled(covariates=tuple(samples.covariates))

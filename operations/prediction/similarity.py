@@ -69,7 +69,7 @@ class _Similarity(Predictor):
     needs = (at_least(3), COVARIATE)
 
     covariates: tuple[str, ...] = ()
-    width: float = Field(1, ge=1e-3, le=1e3)
+    width: float = Field(default=1, ge=1e-3, le=1e3)
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         """For each setting to try, the most unlikeness that counts in each row. The default comes first."""
@@ -114,7 +114,7 @@ class Ipsm(_Similarity):
     name = "ipsm"
     formula = "Σ S · z / Σ S over S ≥ threshold, S = min over covariates"
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         thresholds = [self.threshold] if self.given("threshold") else [0.5, 0.1, 0.001]
@@ -134,7 +134,7 @@ class OptimalSimilarity(_Similarity):
     formula = "Σ S · z / Σ S over the most similar share"
     needs = (at_least(10), COVARIATE)
 
-    share: float = Field(0.25, gt=0, le=1)
+    share: float = Field(default=0.25, gt=0, le=1)
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         ordered, shares = np.sort(unlike), [self.share] if self.given("share") else [0.25, 0.02, 0.05, 0.1, 0.5]

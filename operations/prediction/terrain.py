@@ -52,6 +52,14 @@ class Terrain:
         p, q = self._gradient
         return np.where(np.hypot(p, q) > 0, np.degrees(np.arctan2(-p, -q)) % 360, np.nan)
 
+    def northness(self) -> np.ndarray:
+        """How much the ground falls to the north, which unlike aspect has no jump at 360°."""
+        return -self._gradient[1]
+
+    def eastness(self) -> np.ndarray:
+        """How much the ground falls to the east."""
+        return -self._gradient[0]
+
     def _bend(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Minus the second derivative along a direction (Zevenbergen and Thorne)."""
         at = self._beside
@@ -89,6 +97,8 @@ DERIVATIVES: dict[str, Callable[[Terrain], np.ndarray]] = {
     for each in (
         Terrain.slope,
         Terrain.aspect,
+        Terrain.northness,
+        Terrain.eastness,
         Terrain.plan_curvature,
         Terrain.profile_curvature,
         Terrain.relative_position,

@@ -84,7 +84,8 @@ def _split(samples: Samples, seeds: np.ndarray, clusters: int, used: int, random
     alone = clusters == len(samples)
     cluster = np.arange(clusters) if alone else samples.take(seeds[:clusters]).nearest(samples.xy, 1)[1][:, 0]
     fold = (random.permutation(clusters) % FOLDS)[cluster]
-    folds = [np.flatnonzero(fold == each) for each in np.unique(fold)[:used]]
+    folds = [np.flatnonzero(fold == each) for each in np.unique(fold)]
+    folds = [rows for rows in folds if len(rows) <= 0.6 * len(samples)][:used]
     distance = np.concatenate([without(samples, rows).nearest(samples.xy[rows], 1)[0][:, 0] for rows in folds])
     # A crowded cluster stands for no more of the target than a lone sample does.
     weights = 1 / np.bincount(cluster)[cluster[np.concatenate(folds)]]

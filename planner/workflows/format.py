@@ -29,7 +29,7 @@ class SavedStep(_Record):
     quantity: str
     kind: Kind
     on: str
-    """`target`, `regions of LAYER` or `pieces of LAYER`."""
+    """`target`, `regions of LAYER`, `pieces of LAYER`, `points of LAYER` or `field of LAYER`."""
 
 
 class SavedAnswer(_Record):
@@ -53,9 +53,8 @@ class Workflow(_Record):
 
 
 def support_text(support: Support) -> str:
-    if isinstance(support, Pieces):
-        return f"pieces of {support.name}"
-    return "target" if support.is_target else f"regions of {support.name}"
+    is_target = not isinstance(support, Pieces) and support.is_target
+    return "target" if is_target else f"{type(support).__name__.lower()} of {support.name}"
 
 
 def saved_steps(last: Step) -> list[SavedStep]:

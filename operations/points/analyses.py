@@ -1,0 +1,198 @@
+"""The calls that a question can make of samples, events and elevation grids, and the operations that answer them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import Applied, Column, Count, Quantity, published_rate, spoken
+from ...catalog.refusal import Refusal, suggestion
+from ...catalog.targets.forms import metres
+from ...catalog.types import Points
+from ..assumptions import Assumption
+from ..declaration import Values, operation
+from ..functions import function
+from ..patterns import HERE, Bindings, Q, R, Slot, extensive
+from ..prediction.terrain import DERIVATIVES
+from ..prediction.variogram import BINS, MODELS
+from ..scope import Scope
+from .terms import FIELD, POINTS, Surface, from_its_points
+
+if TYPE_CHECKING:
+    from .setting import PointSite
+
+OF_SAMPLES, OF_EVENTS = ("variogram", "sample_next"), ("density", "ripley")
+CALLS = (*OF_SAMPLES, *OF_EVENTS, *DERIVATIVES)
+
+
+def _call(name: str, argument: Quantity, kind: Kind, **settings: object) -> Applied:
+    given = tuple((key, value) for key, value in settings.items() if value is not None)
+    return Applied(name, (argument,), given, kind)
+
+
+def _pattern(name: str, kind: Kind) -> Applied:
+    return Applied(name, (Q,), R, kind)  # pyright: ignore[reportArgumentType]
+
+
+def _measured(name: str, value: Quantity) -> Quantity:
+    if not published_rate(value):
+        fixes = ["If it is measured at each place, as a height or a concentration is: --declare NAME=intensive"]
+        raise Refusal("meaningless", f"{name} takes one intensive column, not {spoken(value)}.", fixes)
+    return value
+
+
+def _distance(given: object) -> float | None:
+    """Metres, or a text such as "2km"."""
+    return None if given is None else metres(f"{given:f}m" if isinstance(given, float) else str(given))
+
+
+def _whole(name: str, given: object, least: int, most: int) -> int:
+    if not (isinstance(given, int | float) and given == int(given) and least <= given <= most):
+        raise Refusal("bad-question", f"{name} is a whole number from {least} to {most:,}, not {given}.")
+    return int(given)
+
+
+def _of_own_points(bound: Bindings, scope: Scope) -> Iterator[Bindings]:
+    if bound[HERE] == scope.target:
+        yield {POINTS: Points(bound[Q].columns()[0].dataset)}
+
+
+@function("count")
+def count_of(layer: Quantity) -> Quantity:
+    """The number of a layer's features, which its bare name gives too."""
+    if not isinstance(layer, Count):
+        raise Refusal("meaningless", f"count takes the name of a layer, not {spoken(layer)}.", ["Write: count(LAYER)"])
+    return layer
+
+
+@function("variogram")
+def variogram_of(samples: Quantity, model: object = None, cutoff: object = None, bins: object = BINS) -> Quantity:
+    """The range in metres of a fitted variogram, with its nugget and sill, the table of lags and their plot."""
+    if model is not None and model not in MODELS:
+        raise Refusal("bad-question", f"There is no variogram model {model}.", [suggestion(str(model), MODELS)])
+    settings = {"model": model, "cutoff": _distance(cutoff), "bins": _whole("bins", bins, 3, 200)}
+    return _call("variogram", _measured("variogram", samples), Kind.OTHER, **settings)
+
+
+@operation(
+    "variogram",
+    takes=[Slot(Q, POINTS)],
+    gives=Slot(_pattern("variogram", Kind.OTHER)),
+    formula="γ(h) = Σ (z − z′)² / 2 N(h)",
+    binds=_of_own_points,
+    assumes=lambda bound, scope: [Assumption("has one variogram throughout", spoken(bound[Q]))],
+)
+def variogram(at: PointSite, values: Values) -> Values:
+    """Bin the pairs of samples by distance, and fit a model with the weights pairs / distance²."""
+    from .reports import report_variogram
+
+    return report_variogram(at, values, **dict(at[R]))
+
+
+@function("sample_next")
+def sample_next_of(samples: Quantity, count: object = 10) -> Quantity:
+    """The order in which to sample the targets next, so that most ground comes to be like some sample."""
+    return _call("sample_next", _measured("sample_next", samples), Kind.ORDINAL, count=_whole("count", count, 1, 500))
+
+
+@operation(
+    "sampleNext",
+    takes=[Slot(Q, POINTS)],
+    gives=Slot(_pattern("sample_next", Kind.ORDINAL)),
+    formula="the place that lowers the mean of 1 − max S most",
+    binds=_of_own_points,
+    assumes=lambda bound, scope: [Assumption("is alike at places that are alike in its covariates", spoken(bound[Q]))],
+)
+def sample_next(at: PointSite, values: Values) -> Values:
+    """Choose places one at a time, each the one that would lower iPSM's uncertainty over the target most."""
+    from .reports import report_next
+
+    return report_next(at, **dict(at[R]))
+
+
+@function("density")
+def density_of(events: Quantity, bandwidth: object = None) -> Quantity:
+    """Events, or an amount at them, per km², smoothed by a Gaussian whose standard deviation is `bandwidth`."""
+    if not (isinstance(events, Column) and events.kind is Kind.EXTENSIVE):
+        cause = f"density takes a layer of events or an amount at them, not {spoken(events)}."
+        raise Refusal("meaningless", cause, ["A measured value is interpolated: ask for it by its name."])
+    return _call("density", events, Kind.INTENSIVE, bandwidth=_distance(bandwidth))
+
+
+_DENSITY = _pattern("density", Kind.INTENSIVE)
+
+
+@operation(
+    "kernelDensity",
+    takes=[extensive(Q, POINTS)],
+    gives=Slot(Surface("kernelDensity", _DENSITY), FIELD),
+    formula="Σ x · exp(−d² / 2b²) / 2πb²",
+    cost=3,
+    binds=from_its_points,
+    assumes=lambda bound, scope: [Assumption("spread about each point as a Gaussian", spoken(bound[Q]))],
+)
+def kernel_density(at: PointSite, amounts: Values) -> Values:
+    """Spread each event about its place. The total is kept, so nothing is added near the edge of the data."""
+    source: Any = at.setting.sources[Applied("density", (at[Q],), at[R], Kind.INTENSIVE)]
+    return source.spread(amounts)
+
+
+@function("ripley")
+def ripley_of(events: Quantity, radius: object = None, simulations: object = 99) -> Quantity:
+    """The chance that random events in the target stray as far from Ripley's K, with its table and plot."""
+    if not isinstance(events, Count):
+        raise Refusal("meaningless", f"ripley takes the name of a layer of events, not {spoken(events)}.")
+    rounds = _whole("simulations", simulations, 19, 999)
+    return _call("ripley", events, Kind.OTHER, radius=_distance(radius), simulations=rounds)
+
+
+@operation(
+    "ripleyK",
+    takes=[extensive(Q, POINTS)],
+    gives=Slot(_pattern("ripley", Kind.OTHER)),
+    formula="K(r) = area · Σ [d ≤ r] · edge weight / n (n − 1)",
+    binds=_of_own_points,
+    assumes=lambda bound, scope: [Assumption("could have occurred anywhere in the window", spoken(bound[Q]))],
+)
+def ripley(at: PointSite, ones: Values) -> Values:
+    """Count the pairs of events within each distance, against envelopes from random events in the same window."""
+    from .reports import report_ripley
+
+    return report_ripley(at, **dict(at[R]))
+
+
+@operation(
+    "pixels",
+    takes=[Slot(Q, FIELD)],
+    gives=Slot(Surface("pixels", Q), FIELD),
+    formula="x(pixel under s)",
+    cost=0,
+    listed=False,
+)
+def pixels(at: PointSite, band: Values) -> Values:
+    """A raster's band where the target needs it."""
+    source: Any = at.setting.sources[at[Q]]
+    return source.sample(band)
+
+
+def _declare_derivative(name: str) -> None:
+    first, *rest = name.split("_")
+    formula, kind = f"{name.replace('_', ' ')} of the heights", Kind.OTHER if name == "aspect" else Kind.INTENSIVE
+
+    def meaning(heights: Quantity) -> Quantity:
+        return _call(name, _measured(name, heights), kind)
+
+    def derive(at: PointSite, heights: Values) -> Values:
+        source: Any = at.setting.sources[Applied(name, (at[Q],), at[R], kind)]
+        return source.derive(name, heights)
+
+    meaning.__doc__ = derive.__doc__ = inspect.getdoc(DERIVATIVES[name])
+    function(name)(meaning)
+    gives = Slot(Surface("terrain", _pattern(name, kind)), FIELD)
+    operation(first + "".join(rest).title(), takes=[Slot(Q, FIELD)], gives=gives, formula=formula, cost=2)(derive)
+
+
+for _name in DERIVATIVES:
+    _declare_derivative(_name)

@@ -1,0 +1,103 @@
+"""The calls whose answer is mostly a table and a plot: the variogram, Ripley's K, and where to sample next."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...catalog.points import coordinates, holds_points
+from ...catalog.refusal import Refusal
+from ..patterns import Q
+from ..prediction import events, variogram
+from ..prediction.similarity import Ipsm, Likeness, sample_next
+from .fields import distortion
+from .gathering import Spots
+from .setting import PointSite
+from .stations import Plane, is_group_of_points
+from .wording import number, variogram_figure
+
+_LEAST_EVENTS = 10
+
+
+def _everywhere(at: PointSite, value: float, **columns: Any) -> np.ndarray:
+    rows = len(at.setting.operands.target)
+    at.findings.columns |= {
+        suffix: np.full(rows, each, object if isinstance(each, str) else float) for suffix, each in columns.items()
+    }
+    return np.full(rows, value)
+
+
+def report_variogram(at: PointSite, values: np.ndarray, bins: int, model: Any = None, cutoff: Any = None) -> np.ndarray:
+    column = at[Q].columns()[0]
+    layer = at.setting.operands.catalog.layer(column)
+    plane = Plane(layer, coordinates(layer))
+    spots = Spots(str(column), layer, plane.of(coordinates(layer), layer), values)
+    lags = variogram.sample_variogram(samples := spots.samples(values), cutoff, bins)
+    if len(lags.pairs) < 3:
+        cause = f"The pairs of {column} fill {len(lags.pairs)} bins, and a model needs 3."
+        raise Refusal("few-samples", cause, ["Reach farther: variogram(NAME, cutoff='5km')"])
+    found = variogram.fit(lags, [model] if model else variogram.MODELS)
+    rows = zip(lags.distance, lags.pairs, lags.semivariance, found(lags.distance), strict=True)
+    at.findings.table(f"Variogram of {column}", ["metres", "pairs", "semivariance", f"{found.model} model"], rows)
+    at.findings.figures.append(variogram_figure(column.name, samples, found, lags))
+    at.findings.notes += [*spots.notes, *distortion(plane, layer)]
+    return _everywhere(at, found.range, nugget=found.nugget, sill=found.sill, model=found.model)
+
+
+def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.ndarray:
+    layer, target = at.setting.operands.catalog.layer(at[Q]), at.setting.operands.target
+    plane = Plane(layer, coordinates(layer))
+    xy = plane.of(coordinates(layer), layer)
+    xy = xy[np.isfinite(xy).all(axis=1)]
+    on_hull = holds_points(target) or is_group_of_points(target)
+    window = shapely.convex_hull(shapely.multipoints(xy)) if on_hull else shapely.union_all(plane.shapes(target))
+    shapely.prepare(window)
+    inside = xy[shapely.intersects_xy(window, xy[:, 0], xy[:, 1])]
+    where = "their convex hull" if on_hull else target.name
+    if len(inside) < _LEAST_EVENTS or not shapely.area(window):
+        cause = f"Ripley's K needs {_LEAST_EVENTS} events over an area, and {layer.name} has {len(inside)} in {where}."
+        raise Refusal("few-events", cause)
+    found = events.ripley(inside, window, radius=radius, simulations=simulations)
+    curves = {"K": found.k, "least of random": found.low, "most of random": found.high}
+    rows = zip(found.radius, *curves.values(), np.pi * found.radius**2, strict=True)
+    title = f"Ripley's K of {layer.name}"
+    at.findings.table(f"{title}, in m²", ["metres", *curves, "πr²"], rows)
+    series = [
+        {"label": label, "x": found.radius.tolist(), "y": (np.sqrt(k / np.pi) - found.radius).tolist(), "as": how}
+        for (label, k), how in zip(curves.items(), ["points", "line", "line"], strict=True)
+    ]
+    at.findings.figures.append({"title": title, "x": "distance r (m)", "y": "√(K / π) − r (m)", "series": series})
+    thinned = f", thinned at random to {events.MOST_FOR_RIPLEY:,}" * (len(inside) > events.MOST_FOR_RIPLEY)
+    at.findings.notes.append(f"{title} is of the {len(inside):,} of {len(layer):,} events in {where}{thinned}.")
+    pattern = "random" if found.p > 0.05 else "clustered" if found.excess > 0 else "even"
+    return _everywhere(at, found.p, pattern=pattern)
+
+
+def report_next(at: PointSite, count: int) -> np.ndarray:
+    survey = at.survey(at[Q])
+    if not survey.samples.covariates:
+        cause = f"Where to sample next is told by covariates, and {survey.column} has none on {survey.target.name}."
+        raise Refusal("no-covariates", cause, ["Add a raster or a layer of polygons: --from FILE"])
+    likeness = Likeness(survey.samples, names := Ipsm().tuned(survey.samples).covariates)
+    uncertainty = np.asarray(likeness.predict(survey.places).uncertainty)
+    chosen = sample_next(likeness, survey.places, count)
+    nodes, stations = np.array([node for node, _ in chosen], int), survey.stations
+    places, order = survey.plane.into(stations.xy[nodes], survey.target), np.arange(1, len(nodes) + 1)
+    rows = zip(
+        order,
+        stations.row[nodes] + 1,
+        *(map("{:.9g}".format, axis) for axis in places.T),
+        uncertainty[nodes],
+        [left for _, left in chosen],
+        strict=True,
+    )
+    title = (
+        f"Where to sample {survey.column} next, by {', '.join(names)}; mean uncertainty is {number(uncertainty.mean())}"
+    )
+    at.findings.table(title, ["order", "row", "x", "y", "uncertainty", "mean after"], rows)
+    at.findings.columns["uncertainty"] = stations.mean(uncertainty)
+    ranks = np.full(stations.targets, np.nan)
+    ranks[stations.row[nodes[::-1]]] = order[::-1]
+    return ranks

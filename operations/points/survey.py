@@ -1,0 +1,203 @@
+"""The samples of one attribute, and the predictors that may take it to one target."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from ...catalog.catalog import Catalog
+from ...catalog.layers import Layer
+from ...catalog.points import coordinates
+from ...catalog.quantities import Quantity
+from ...catalog.refusal import Refusal
+from ..findings import Findings
+from ..prediction.contest import PREDICTORS, Blend, Contest
+from ..prediction.kriging import Kriging, OrdinaryKriging
+from ..prediction.predictor import Predictor
+from ..prediction.samples import Places, Prediction, Samples, one_blas_thread, possible_range
+from . import wording
+from .covariates import Search
+from .fields import Source, Within, distortion, never_near, pixel_size
+from .gathering import Covariates, Spots
+from .method import BLENDED, Fit, Wishes, fits_of, predictor_of
+from .stations import Plane, stations_of
+from .terms import BLEND, Surface
+
+_BY_BLOCK = ("ordinaryKriging", "directionalKriging", "universalKriging", "regressionKriging")
+_NEEDED = 5000
+_FOR_GEOMETRY = 12
+"""The nearest samples that tell how well a point is placed among them."""
+
+
+class Survey(Source):
+    """The ground that it covers lies within the samples' own diameter of one of them, or has a covariate."""
+
+    def __init__(self, goal: Quantity, catalog: Catalog, target: Layer, within: Within, wishes: Wishes) -> None:
+        self.goal, self.column, self.target, self.wishes = goal, goal.columns()[0], target, wishes
+        self.layer, values = catalog.layer(self.column), catalog.values(self.column)
+        self.plane = plane = Plane(self.layer, coordinates(self.layer))
+        xy = plane.of(coordinates(self.layer), self.layer)
+        self.spots = Spots(str(self.column), self.layer, xy, values)
+        samples = self.spots.samples(values)
+        self._pinned = None if wishes.pinned is None else fits_of(wishes.pinned, str(self.column))
+        kinds = {name: is_nominal for fit in self._pinned or () for name, is_nominal in fit.nominal.items()}
+        named = (
+            list(kinds or ["none"]) if self._pinned else [*wishes.covariates, *wishes.parameters.get("covariates", ())]
+        )
+
+        spacing = float(np.median(samples.nearest(samples.xy[samples.some(1000)], 5)[0][:, -1]))
+        stations = stations_of(target, plane, spacing / 3)
+        search = Search(catalog, self.column, target, plane, xy, stations)
+        candidates = [] if "none" in named else search.candidates(named)
+        pixel = min((pixel_size(each.raster, plane) for each in candidates if each.raster), default=np.inf)
+        if stations.are_nodes and pixel < spacing / 3:
+            stations = stations_of(target, plane, pixel)
+            candidates = replace(search, stations=stations).candidates(named)
+        if not len(stations):
+            raise never_near(self.layer, target)
+        self.covariates = covariates = Covariates(candidates, self.spots, samples, kinds, bool(named))
+
+        distance = samples.nearest(stations.xy, 1)[0][:, 0]
+        kept = ((distance <= samples.diagonal) | covariates.known_at(len(stations))) & within(stations.xy, plane)
+        if not kept.any():
+            raise never_near(self.layer, target)
+        self.stations = stations = stations.where(kept)
+        there = {name: each[kept] for name, each in covariates.there.items()}
+        self.places = Places(stations.xy, covariates.filled(there, stations.xy, "places of the target"))
+        self.samples = Samples(
+            samples.xy, covariates.filled(covariates.here, samples.xy, "samples"), values=samples.values
+        )
+        weights = stations.share / stations.share.sum()
+        self.needed = np.random.default_rng(0).choice(distance[kept], _NEEDED, p=weights)
+        """Distances from the target to its nearest samples."""
+        self._predictions: dict[str, Prediction] = {}
+
+    @cached_property
+    def lacking(self) -> dict[str, list[str]]:
+        """For each predictor that is not offered, what it needs. A variogram that is given need not be fitted."""
+        lacks = {name: each.lacks(self.samples) for name, each in PREDICTORS.items()}
+        if self.wishes.method == OrdinaryKriging.name and self.wishes.parameters.keys() >= {"nugget", "sill", "range"}:
+            del lacks[OrdinaryKriging.name]
+        return {name: needs for name, needs in lacks.items() if needs}
+
+    @cached_property
+    def contest(self) -> Contest:
+        given = dict(self.wishes.parameters)
+        if "covariates" in given:
+            spelled = {name.lower(): name for name in self.samples.covariates}
+            given["covariates"] = [
+                spelled.get(name.lower()) or spelled[name.lower().partition(".")[2]] for name in given["covariates"]
+            ]
+        entrants = [predictor_of(name, given if name == self.wishes.method else {}) for name in PREDICTORS]
+        return Contest(self.samples, self.needed, entrants)
+
+    @cached_property
+    def fits(self) -> dict[Surface, Fit]:
+        """Best first."""
+        if self._pinned:
+            return {self._surface(fit.weights): fit for fit in self._pinned}
+        method, avoid = self.wishes.method, self.wishes.avoid
+        if method in self.lacking:
+            cause = f"{method} needs {wording.joined(self.lacking[method])}, and {self.column} has not."
+            raise Refusal(
+                "unsupported-method", cause, ["Leave out --method, and those that the data supports are tried."]
+            )
+        names = [method] if method in PREDICTORS else [name for name in PREDICTORS if name not in self.lacking]
+        names = [name for name in names if name.lower() not in avoid] or names
+        ranking = self.contest.ranking(names, blended=BLENDED.lower() not in avoid)
+        ranking = [blend for blend in ranking if method == BLENDED and len(blend) > 1] or ranking
+        with one_blas_thread():
+            return {self._surface(blend): self._fit(blend) for blend in ranking}
+
+    @property
+    def surfaces(self) -> list[Surface]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return list(self.fits)
+
+    def _surface(self, blend: Blend) -> Surface:
+        members = tuple(Surface(name, self.goal) for name in blend)
+        return Surface(BLEND, members) if members[1:] else members[0]
+
+    def _fit(self, blend: Blend) -> Fit:
+        contest, score = self.contest, self.contest.score(blend)
+        geometry, expected = None, 1.0
+        if not OrdinaryKriging.lacks(self.samples):
+            geometry, variance = contest.tuned(OrdinaryKriging.name), contest.held_out(OrdinaryKriging.name).variance
+            expected = float(contest.trials.weights @ np.asarray(variance))
+        return Fit(
+            of=str(self.column),
+            weights=blend,
+            parameters={name: contest.tuned(name).model_dump(mode="json") for name in blend},
+            nominal={name: self.covariates.nominal[name] for name in self.samples.covariates},
+            **score._asdict(),
+            geometry=geometry,  # pyright: ignore[reportArgumentType]
+            scale=score.rmse**2 / expected if expected > 0 else 0,
+        )
+
+    def predictor(self, name: str) -> Predictor:
+        predictor = predictor_of(name, next(fit.parameters[name] for fit in self.fits.values() if name in fit.weights))
+        if strange := set(getattr(predictor, "covariates", ())) - self.samples.covariates.keys():
+            raise Refusal("bad-workflow", f"{name} is to draw on {min(strange)}, which is not among the covariates.")
+        return predictor
+
+    def predict(self, name: str, values: np.ndarray) -> np.ndarray:
+        """The field at the stations, held within the attribute's possible range."""
+        samples = self.samples.of(self.spots.gathered(values))
+        with one_blas_thread():
+            self._predictions[name] = found = self.predictor(name).predict(samples, self.places)
+        return found.value.clip(*possible_range(samples.values))
+
+    def _prediction(self, name: str) -> Prediction:
+        if name not in self._predictions:
+            self._predictions[name] = self.predictor(name).predict(self.samples, self.places)
+        return self._predictions[name]
+
+    def reader(self, surface: Surface) -> str:
+        return "blockKriging" if self.stations.are_nodes and surface.method in _BY_BLOCK else super().reader(surface)
+
+    def read(self, surface: Surface, field: np.ndarray, findings: Findings) -> np.ndarray:
+        fit, values, bounds = self.fits[surface], self.stations.mean(field), possible_range(self.samples.values)
+        findings.columns["se"] = error = self.stations.on_targets(np.sqrt(self._variance(surface)))
+        if level := self.wishes.interval:
+            reach = NormalDist().inv_cdf((1 + level) / 2) * error
+            findings.columns |= {"low": (values - reach).clip(*bounds), "high": (values + reach).clip(*bounds)}
+        for name in fit.weights:
+            found = self._prediction(name)
+            if found.uncertainty is not None and len(fit.weights) == 1:
+                findings.columns["uncertainty"] = self.stations.mean(found.uncertainty)
+            findings.notes += wording.held_in_range(name, found.value, bounds)
+        findings.table(*wording.ranking(self))
+        if (name := next(iter(fit.weights))) in ("ordinaryKriging", "directionalKriging"):
+            kriging: Any = self.predictor(name)
+            findings.figures.append(wording.variogram_figure(self.column.name, self.samples, kriging.variogram))
+        return values
+
+    def _variance(self, surface: Surface) -> np.ndarray:
+        """Kriging has its own. That of any other surface has the size that cross-validation found."""
+        fit, blocks = self.fits[surface], self.stations.blocks
+        own = self.predictor(surface.method) if surface.method != BLEND else None
+        if isinstance(own, Kriging) and not blocks:
+            return np.asarray(self._prediction(own.name).variance)
+        if isinstance(own, Kriging) and own.name in _BY_BLOCK:
+            return np.asarray(own.predict(self.samples, self.places, blocks).variance)
+        if fit.geometry is None:
+            return np.full(len(self.stations.rows), fit.rmse**2)
+        geometry = fit.geometry if blocks else fit.geometry.model_copy(update={"nearest": _FOR_GEOMETRY})
+        variance = np.asarray(geometry.predict(self.samples, self.places, blocks).variance)
+        return fit.scale * (variance if blocks else np.maximum(variance, geometry.nugget))
+
+    def error(self, surface: Surface) -> float:
+        return self.fits[surface].rmse / (self.samples.values.std() or 1)
+
+    def evidence(self, surface: Surface) -> list[str]:
+        is_first = self._pinned is None and surface == self.surfaces[0]
+        return wording.scores(self.fits[surface]) + (wording.trials(self) if is_first else [])
+
+    def pinned(self, surface: Surface) -> dict[str, Any]:
+        return {str(surface): self.fits[surface].model_dump(mode="json")}
+
+    def notes(self) -> list[str]:
+        return [*self.spots.notes, *self.covariates.notes, *distortion(self.plane, self.layer)]

@@ -1,0 +1,63 @@
+"""What the type rules of points and fields are written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import Quantity, spoken, term
+from ...catalog.types import Field, Points
+from ..patterns import HERE, Bindings, Q, R, Var
+from ..scope import Scope
+
+if TYPE_CHECKING:
+    from .fields import Source
+
+POINTS, FIELD = Var("points"), Var("field")
+BLEND = "blend"
+
+
+@term
+class Surface(Quantity):
+    """What one operation makes of a quantity at every place. A blend is `of` other surfaces."""
+
+    method: str
+    of: Quantity | tuple[Surface, ...]
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.INTENSIVE
+
+    @property
+    def subject(self) -> Quantity:
+        return self.of[0].subject if isinstance(self.of, tuple) else self.of
+
+    @property
+    def unit(self) -> str | None:
+        return self.subject.unit
+
+    def __str__(self) -> str:
+        if isinstance(self.of, tuple):
+            return f"{self.method}({spoken(self.subject)}: {', '.join(each.method for each in self.of)})"
+        return f"{self.method}({spoken(self.of)})"
+
+
+def sources_in(scope: Scope) -> dict[Quantity, Source]:
+    """The quantities that are read off a field, with what makes each. Most scopes have none."""
+    return getattr(scope, "sources", {})
+
+
+def from_its_points(bound: Bindings, scope: Scope) -> Iterator[Bindings]:
+    yield {POINTS: Points(bound[FIELD].name)}
+
+
+def from_a_surface(reader: str) -> Callable[[Bindings, Scope], Iterator[Bindings]]:
+    """Binds each surface of the goal that this operation is the one to read."""
+
+    def binds(bound: Bindings, scope: Scope) -> Iterator[Bindings]:
+        if bound[HERE] == scope.target and (source := sources_in(scope).get(bound[Q])):
+            surfaces = [surface for surface in source.surfaces if source.reader(surface) == reader]
+            yield from ({R: surface, FIELD: Field(source.layer.name)} for surface in surfaces)
+
+    return binds
