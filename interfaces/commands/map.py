@@ -18,7 +18,14 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 @click.command("map")
 @click.argument("wants", nargs=-1, required=True, metavar="WANT...|WORKFLOW")
 @flags.question
-@click.option("--as", "style", metavar="STYLE", help="choropleth, isopleth, symbols or categorical. Default: by type.")
+@click.option(
+    "--as",
+    "style",
+    metavar="STYLE",
+    help="choropleth, isopleth, symbols or categorical; for memberships also charts, cartogram, sweep or alternatives. "
+    "Default: by type.",
+)
+@click.option("--cells", type=int, default=12, show_default=True, help="The width of a grid of membership charts.")
 @click.option("--classes", type=int, default=6, show_default=True, help="The number of classes of a rate.")
 @click.option("--scheme", metavar="NAME", help="natural, quantiles, equal, headtail, stdmean or boxplot.")
 @click.option("--breaks", callback=_numbers, metavar="A,B,...", help="Your own breaks between classes.")
@@ -28,6 +35,7 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 def command(
     wants: tuple[str, ...],
     style: str | None,
+    cells: int,
     classes: int,
     scheme: str | None,
     breaks: list[float] | None,
@@ -50,6 +58,8 @@ def command(
 
     check_picture(output, overwrite)
     plan = planned(wants, question)
-    drawn = map_of(plan, style, classes=breaks or classes, scheme=scheme, title=title, with_sources=with_sources)
+    drawn = map_of(
+        plan, style, classes=breaks or classes, scheme=scheme, title=title, with_sources=with_sources, cells=cells
+    )
     drawn.save(output, overwrite=overwrite)
     echo(f"{drawn}\nWrote {output}")

@@ -36,7 +36,7 @@ def _edges(at: Study, bands: int) -> np.ndarray:
     if not nearest.any():
         raise Refusal("no-neighbours", f"Every row of {at.layer.name} lies on top of another.", ["Give width=1km"])
     first = 1.5 * np.median(nearest[nearest > 0])
-    last = float(at.places.over_ground(np.linalg.norm(np.ptp(points, axis=0)))) / 2
+    last = float(at.places.over_ground(float(np.linalg.norm(np.ptp(points, axis=0))))) / 2
     if last <= first * bands:
         return first * np.arange(max(int(last / first), 2) + 1)
     growth = np.log(last / first) / np.log(bands)

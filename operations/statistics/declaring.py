@@ -86,7 +86,8 @@ class Declared:
             elif name in given and name in self.takes:
                 for each in given[name] if parameter.kind is Parameter.VAR_POSITIONAL else [given[name]]:
                     arguments.append(self._fitted(each, name))
-                    roles.append(name if parameter.default is Parameter.empty else f"{name}=")
+                    by_place = parameter.default is Parameter.empty and parameter.kind is not Parameter.KEYWORD_ONLY
+                    roles.append(name if by_place else f"{name}=")
                     intensified += [each] if arguments[-1] is not each else []
         if not arguments:
             raise Refusal("bad-question", f"The call of {self.name} names no column.")
@@ -104,7 +105,8 @@ class Declared:
         return self.takes[parameter].fitted(argument, self.name)
 
     def assumptions(self, call: Statistic) -> list[Assumption]:
-        subject = spoken(call.arguments[0])
+        first = call.arguments[0]
+        subject = f"the result of {first.function}" if isinstance(first, Statistic) else spoken(first)
         return [
             *(Assumption(_PER_AREA, spoken(amount), Doubt.NONE) for amount in call.intensified),
             *(Assumption(claim, subject, Doubt.NONE) for claim in self.assumes),
@@ -119,9 +121,11 @@ class Declared:
     def is_moved(self, call: Statistic) -> bool:
         return bool(self.moves_by and call.given(self.moves_by))
 
-    def computed(self, site: NumericSite, call: Statistic, support: Support, inputs: Sequence[np.ndarray]) -> Any:
-        """The study of the regions where all inputs are known, and what the function gives for it."""
-        setting = site.setting
+    def studied(
+        self, site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray]
+    ) -> tuple[Study, inspect.BoundArguments]:
+        """The study of the regions where all inputs are known, and the function's arguments on those."""
+        setting, support = site.setting, site.here
         if support == setting.target:
             layer, answered = setting.operands.target, setting.ground.answered
             covered = setting.ground.coverage > 0
@@ -142,17 +146,18 @@ class Declared:
                 bound.arguments[name] = tuple(mine)
             elif mine:
                 bound.arguments[name] = mine[0]
-        return study, self.compute(study, *bound.args, **bound.kwargs)
+        return study, bound
 
     def run(self, site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray]) -> np.ndarray:
-        study, values = self.computed(site, call, site.here, inputs)
+        study, bound = self.studied(site, call, inputs)
+        values = self.compute(study, *bound.args, **bound.kwargs)
         columns = study.columns
         if call in getattr(site.setting, "summarised", ()) and self.extent != "map-wide":
             values, columns = study.summary or _commonest(values)
         columns = {suffix: study.on_layer(column) for suffix, column in columns.items()}
         values = study.on_layer(np.asarray(values, object) if call.kind in CLASSES else values)
         if site.here != site.setting.target and self.is_moved(call):
-            numbers = columns if call.kind in CLASSES else {ANSWER: values, **columns}
+            numbers = {key: each for key, each in {ANSWER: values, **columns}.items() if each.dtype != object}
             return np.array(pd.DataFrame(numbers).to_dict("records"))
         site.findings.columns = columns
         return values

@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from ...catalog.files import key_text
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.targets.forms import _metres
+from ...catalog.targets.forms import metres
 from .contiguity import bordering, touching
 from .study import Study, library
 
@@ -33,7 +33,7 @@ Neighbours = Annotated[str, AfterValidator(_rule)]
 
 
 def km_of(distance: str) -> float:
-    return _metres(distance) / 1000
+    return metres(distance) / 1000
 
 
 def links(at: Study, rule: str) -> Matrix:
@@ -131,7 +131,7 @@ def _blocks(at: Study, name: str) -> np.ndarray:
     block = pd.factorize(values[at.rows])[0]
     members = np.flatnonzero(block >= 0)
     sizes = np.bincount(block[members])
-    _require_few(at, sizes @ (sizes - 1.0))
+    _require_few(at, (sizes * (sizes - 1.0)).sum())
     held = library("scipy.sparse").csr_matrix((np.ones(len(members)), (members, block[members])), (len(at), len(at)))
     return np.array((held @ held.T).nonzero())
 

@@ -13,7 +13,7 @@ import geopandas as gpd
 from ...catalog.files.whole import check_target, whole_file
 from ...catalog.refusal import Refusal, listed, optional
 from ..pictures.diagrams import paper_diagram
-from ..pictures.goals import mapped
+from ..pictures.goals import is_one_value, mapped
 from ..pictures.markup import Content, as_html, tag
 from ..pictures.panels import Panels
 from ..running.output import account_table
@@ -99,7 +99,7 @@ def _maps(plan: Plan, result: gpd.GeoDataFrame, live: LiveMaps) -> Content:
     if len(result) > MOST_REGIONS:
         return tag("p", f"A page maps up to {MOST_REGIONS:,} regions. For more, use `tensity map`.")
     maker, parts = Panels(plan.situation, result), []
-    for route in plan.routes[:MOST_DRAWN]:
+    for route in (route for route in plan.routes[:MOST_DRAWN] if not is_one_value(route)):
         operands = route.reading.setting.operands
         sources = all(len(operands.catalog.layer(column)) <= MOST_REGIONS for column in operands.named)
         try:
@@ -108,6 +108,8 @@ def _maps(plan: Plan, result: gpd.GeoDataFrame, live: LiveMaps) -> Content:
             parts.append(tag("p", refusal.cause))
         else:
             parts.append(tag("div", [live.add(each, is_result=each is panels[-1]) for each in panels], class_="row"))
+    if not parts:
+        return None
     hint = "Point at a region for its value. Double-click or Ctrl + scroll to zoom in, drag to move, Esc to go back."
     return tag("p", hint, class_="quiet"), parts, only_first(MOST_DRAWN, plan.routes)
 

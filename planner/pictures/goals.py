@@ -6,12 +6,14 @@ from dataclasses import replace
 from typing import cast
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Ratio
+from ...catalog.quantities import AREA, Constant, Ratio
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Type
 from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
+from ...operations.statistics.declaring import DECLARED
+from ...operations.statistics.terms import Statistic, outermost
 from ..question.meaning import noun
 from ..question.situation import Situation
 from ..search.graph import Search
@@ -20,11 +22,24 @@ from ..search.states import PaperScope
 from ..search.steps import Step
 from .words import bare
 
+STYLES = ("charts", "cartogram", "sweep", "alternatives")
+"""Those of memberships, which `uncertain.py` draws. The others are declared operations."""
+
 
 def styles(kind: Kind | None = None) -> list[str]:
     """The declared styles of map, or those that take this kind as it is. The first is the usual one."""
     maps = [operation for operation in REGISTRY if isinstance(operation.gives.quantity, Drawn)]
     return [operation.name for operation in maps if kind is None or kind in operation.takes[0].kinds]
+
+
+def is_one_value(route: Route) -> bool:
+    """Whether the answer is made of statistics of the whole map, which a map of it would only repeat."""
+    terms = [term for term in outermost(route.reading.goal.quantity) if not isinstance(term, Constant)]
+    summarised = getattr(route.reading.setting, "summarised", ())
+    return all(
+        term in summarised or (isinstance(term, Statistic) and DECLARED[term.function].extent == "map-wide")
+        for term in terms
+    )
 
 
 def mapped(route: Route, situation: Situation, style: str | None = None) -> Route:
@@ -54,7 +69,7 @@ def mapped(route: Route, situation: Situation, style: str | None = None) -> Rout
 def _known(typed: str) -> str:
     known = {style.lower(): style for style in styles()} | {"symbols": "proportionalSymbols"}
     if typed.lower() not in known:
-        raise Refusal("unknown-map", f"There is no style of map {typed}.", [suggestion(typed, styles())])
+        raise Refusal("unknown-map", f"There is no style of map {typed}.", [suggestion(typed, [*styles(), *STYLES])])
     return known[typed.lower()]
 
 

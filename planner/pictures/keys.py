@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,13 @@ import pandas as pd
 import shapely
 
 from ...catalog.refusal import optional
+from ...operations.statistics.hues import hues
 from .breaks import SCHEMES, breaks
 from .flat import Flat
 from .words import figure, figures
 
 CLASSES = 6
+SHADES = (0, 0.2, 0.4, 0.6, 1)
 NO_VALUE = "No value"
 GAIN, LOSS = "#2171b5", "#d95f02"
 _MUTED = ["#88ccee", "#ddcc77", "#cc6677", "#117733", "#332288", "#44aa99", "#882255", "#999933", "#aa4499"]
@@ -45,6 +49,13 @@ class Swatches:
 
     def classes_of(self, values: np.ndarray) -> np.ndarray:
         return np.array([-1 if pd.isna(value) else self.places[value] for value in values], dtype=int)
+
+
+@dataclass(frozen=True, eq=False)
+class Shades(Swatches):
+    """A run of swatches for each of the `classes`, from light to dark, with one for each band between the `SHADES`."""
+
+    classes: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +130,18 @@ def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, st
     if rest := list(names)[room:]:
         labels, colours = [*labels, f"{len(rest):,} others" if rest[1:] else names[rest[0]]], [*colours, _REST]
     return Swatches(labels, colours, dict.fromkeys(rest, room) | {value: at for at, value in enumerate(shown)})
+
+
+def shades(classes: np.ndarray, sureness: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, Shades]:
+    """A hue for each class and a lightness for a sureness from 0 to 1: the texts that stand for both, and their key."""
+    bands = list(pairwise(SHADES))
+    ramps = zip(*(hues(len(names), strength) for strength in np.linspace(0.1, 1, len(bands))), strict=True)
+    labels = [f"{name}, {low:g} to {high:g}" for name in names for low, high in bands]
+    texts, places = np.full(len(classes), None), {}
+    for row in np.flatnonzero(~pd.isna(classes)):
+        texts[row] = text = f"{classes[row]}, {sureness[row]:.2f}"
+        places[text] = names.index(classes[row]) * len(bands) + bisect(SHADES[1:-1], round(sureness[row], 2))
+    return texts, Shades(labels, [colour for ramp in ramps for colour in ramp], places, names)
 
 
 def circles(layers: Sequence[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Circles:

@@ -15,25 +15,30 @@ import numpy as np
 
 from ...catalog.files.whole import check_target, whole_file
 from ...catalog.refusal import Refusal, listed, optional, suggestion
+from ...operations.statistics.terms import Statistic
 from ..plans import Plan
+from ..running.execution import Outcome, execute
+from ..running.result import assemble
 from ..search.steps import arrows
+from . import uncertain
 from .breaks import MOST_CLASSES, SCHEMES
-from .goals import mapped, style_of
+from .goals import STYLES, is_one_value, mapped, style_of
 from .keys import CLASSES
 from .panels import Panel, Panels
+from .plates import Plate, chart_plate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = (".png", ".svg", ".pdf")
-MOST_MAPS, DOTS_PER_INCH = 12, 200
+MOST_MAPS, MOST_CELLS, DOTS_PER_INCH = 12, 40, 200
 
 
 @dataclass(eq=False, repr=False)
 class Map:
     """Panels on one sheet, with notes under them. Jupyter shows it as a picture."""
 
-    panels: list[Panel]
+    panels: list[Panel | Plate]
     notes: list[str] = field(default_factory=list)
     across: int = 3
 
@@ -78,21 +83,30 @@ def map_of(
     scheme: str | None = None,
     title: str | None = None,
     with_sources: bool = False,
+    cells: int = uncertain.CELLS,
 ) -> Map:
     """Run a plan and draw each answer: a rate as a choropleth, an amount as circles, a class as a categorical map.
 
     `style` asks for choropleth, isopleth, proportionalSymbols or categorical. `classes` is the number of classes or
     the breaks between them, and `scheme` is natural, quantiles, equal, headtail, stdmean or boxplot.
+    Memberships can be drawn as charts, cartogram or sweep, on a grid `cells` wide, and as alternatives.
     """
     _check(plan, classes := int(classes) if isinstance(classes, Integral) else classes, scheme)
+    if style is not None and style.lower() in STYLES:
+        return _titled(_of_memberships(plan, style.lower(), cells), title)
+    charted = [route for route in plan.routes if is_one_value(route)]
+    plan = Plan(plan.situation, [route for route in plan.routes if route not in charted])
     drawn = ending_in_maps(plan, style)
     optional("matplotlib", "maps")
-    result = Plan(plan.situation, [replace(route, step=route.step.inputs[0]) for route in drawn.routes]).run()
-    maker = Panels(plan.situation, result, classes, scheme)
-    groups = [maker.of(route, sources=with_sources) for route in drawn.routes]
+    asked = [replace(route, step=route.step.inputs[0]) for route in drawn.routes]
+    done = [execute(route, plan.situation.options.interval) for route in [*asked, *charted]]
+    result = assemble(done, plan.situation)
+    maker = Panels(plan.situation, result, classes, scheme, shading=style is None)
+    groups: list[list[Panel | Plate]] = [list(maker.of(route, sources=with_sources)) for route in drawn.routes]
+    groups += [[] for _ in charted]
+    for group, outcome in zip(groups, done, strict=True):
+        group += _charts(outcome, alone=not group) if style is None or not group else []
     panels = [panel for group in groups for panel in group]
-    if title:
-        panels[0] = replace(panels[0], title=title)
 
     notes = [
         f"{name} is an amount, and its {style_of(route)} map would mostly show how large each region is. It is "
@@ -100,13 +114,41 @@ def map_of(
         for name, before, route in zip(plan.names, plan.routes, drawn.routes, strict=True)
         if route.reading.goal != before.reading.goal
     ]
-    notes += [f"Assumes {sentence}." for sentence in drawn.assumptions]
+    notes += _assumed(Plan(plan.situation, [*drawn.routes, *charted]))
     if partly := int(result["coverage"].between(0, 0.99, inclusive="neither").sum()):
         notes.append(
             f"Partly covered by the sources: {partly:,} of {len(result):,} regions, which show that part's value."
         )
-    paired = with_sources and all(len(group) == 2 for group in groups)
-    return Map(panels, notes, 2 if paired or len(panels) == 4 else 3)
+    paired = all(len(group) == 2 for group in groups)
+    return _titled(Map(panels, notes, 2 if paired or len(panels) == 4 else 3), title)
+
+
+def _titled(sheet: Map, title: str | None) -> Map:
+    return replace(sheet, panels=[replace(sheet.panels[0], title=title), *sheet.panels[1:]]) if title else sheet
+
+
+def _assumed(plan: Plan) -> list[str]:
+    return [f"Assumes {sentence}." for sentence in plan.assumptions]
+
+
+def _charts(outcome: Outcome, *, alone: bool) -> list[Plate]:
+    """A statistic's own charts: all of them if it has no map, and else its one chart, if it has just one."""
+    step = outcome.route.step
+    figures = outcome.findings[-1].figures if isinstance(step.type.quantity, Statistic) else []
+    if alone and not figures:
+        cause = f"{outcome.route.reading.want.text} is one value for the whole map, and has no chart."
+        raise Refusal("nothing-to-draw", cause, ["`tensity run` prints it."])
+    shown = figures[:MOST_MAPS] if alone or len(figures) == 1 else []
+    return [chart_plate(each, arrows(step.chain)) for each in shown]
+
+
+def _of_memberships(plan: Plan, style: str, cells: int) -> Map:
+    if not (isinstance(cells, Integral) and 2 <= cells <= MOST_CELLS):
+        raise Refusal("bad-option", f"A grid of charts has 2 to {MOST_CELLS} cells along its longer side, not {cells}.")
+    optional("matplotlib", "maps")
+    made = [uncertain.pictures_of(route, style, cells) for route in plan.routes]
+    notes = dict.fromkeys(note for _, notes in made for note in notes)
+    return Map([panel for panels, _ in made for panel in panels], [*notes, *_assumed(plan)], 2)
 
 
 def _check(plan: Plan, classes: int | Sequence[float], scheme: str | None) -> None:

@@ -24,10 +24,6 @@ _MOST_VECTORS = 5000
 
 def draw(panel: Panel, axes: Axes) -> None:
     flat, key, frame = panel.flat, panel.key, panel.frame
-    axes.set(
-        xlim=frame[[0, 2]], ylim=frame[[1, 3]], rasterization_zorder=9 if len(flat.shapes) > _MOST_VECTORS else None
-    )
-    axes.set_axis_off()
     shapes, blank = _Shapes(flat, frame, axes), panel.lacking
     known = ~blank & ~shapely.is_missing(flat.shapes)
     shapes.hatch(blank)
@@ -43,11 +39,20 @@ def draw(panel: Panel, axes: Axes) -> None:
         shapes.fill(known, np.array(key.colours)[key.classes_of(panel.values)], _BORDER)
 
 
+def backdrop(flat: Flat, frame: np.ndarray, axes: Axes) -> None:
+    """The shapes in a quiet colour, for other marks to lie on."""
+    _Shapes(flat, frame, axes).fill(~shapely.is_missing(flat.shapes), np.full(len(flat.shapes), "#dedcd5"), "#a9a79f")
+
+
 class _Shapes:
     """Polygons, lines or points. The more there are, the finer their borders."""
 
     def __init__(self, flat: Flat, frame: np.ndarray, axes: Axes) -> None:
         self._flat, self._axes, self._count = flat, axes, len(flat.shapes)
+        axes.set(
+            xlim=frame[[0, 2]], ylim=frame[[1, 3]], rasterization_zorder=9 if self._count > _MOST_VECTORS else None
+        )
+        axes.set_axis_off()
         self._line = float(np.clip(3.5 / np.sqrt(self._count), 0.08, 0.7))
         self._dot = float(np.clip(9000 / self._count, 1.5, 45))
         xy, rings, rows = flat.outlines((frame[2:] - frame[:2]).max() / 5000)

@@ -15,6 +15,7 @@ from ...catalog.labels import Kind
 from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Count, Quantity
 from ...catalog.refusal import Refusal
+from ...operations.statistics.terms import Statistic
 from ..question.situation import Situation
 from ..running.execution import execute
 from ..search.routes import Route, routes
@@ -71,6 +72,7 @@ class Panels:
     result: gpd.GeoDataFrame
     classes: int | Sequence[float] = keys.CLASSES
     scheme: str | None = None
+    shading: bool = True
     _flats: dict[Layer, Flat] = field(default_factory=dict)
 
     def of(self, route: Route, *, sources: bool) -> list[Panel]:
@@ -91,7 +93,16 @@ class Panels:
             title, unit = f"{each.name} on {each.layer.name}", unit_of(each.quantity, route.reading.labels)
             look = flats[each], frames[each], shared[each.quantity]
             panels.append(Panel(title, each.subtitle, each.style, unit, each.values, *look, each.layer))
-        return panels
+        return [*panels[:-1], self._shaded(panels[-1], answer)] if self.shading else panels
+
+    def _shaded(self, panel: Panel, shown: _Shown) -> Panel:
+        """Typicality is drawn as the lightness of its class's hue."""
+        record, column = self.result.attrs["tensity"], f"{shown.name}_class"
+        is_typicality = isinstance(shown.quantity, Statistic) and shown.quantity.function == "typicality"
+        if not is_typicality or column not in record["answers"][shown.name]["more_columns"]:
+            return panel
+        texts, key = keys.shades(self.result[column].to_numpy(), shown.values, list(record["colours"][shown.name]))
+        return replace(panel, style="categorical", unit="class and typicality", values=texts, key=key)
 
     def _flat(self, layer: Layer) -> Flat:
         if not self.situation.target.has_geometry:

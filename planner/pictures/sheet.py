@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ from matplotlib.font_manager import fontManager
 from matplotlib.patches import Circle, Rectangle
 
 from .flat import km_per_unit
-from .keys import GAIN, LOSS, NO_VALUE, Circles, Ranges, edge_texts
+from .keys import GAIN, LOSS, NO_VALUE, SHADES, Circles, Ranges, Shades, edge_texts
 from .marks import CIRCLE, MISSING, draw
 from .markup import clipped, wrapped
 from .panels import Panel
+from .plates import Plate
 from .sketch import FAINT, INK
 from .words import figure, figures
 
@@ -37,7 +38,7 @@ class _Page:
         self.figure, self.width = Figure(facecolor="white"), width
         self.paper = self.figure.add_axes((0, 0, 1, 1), label="text", zorder=1)
         self.paper.set_axis_off()
-        self.maps: list[tuple[Panel, float, float, float, float]] = []
+        self.maps: list[tuple[Panel | Plate, float, float, float, float]] = []
 
     def write(self, x: float, y: float, text: str, size: float = 8, color: str = INK, **more: Any) -> None:
         self.paper.text(x, y, text, size=size, color=color, va="center", **lettering(), **more)
@@ -57,13 +58,15 @@ class _Page:
         self.figure.set_size_inches(self.width, height)
         self.paper.set(xlim=(0, self.width), ylim=(height, 0))
         for panel, x, y, wide, high in self.maps:
-            draw(
-                panel, self.figure.add_axes((x / self.width, 1 - (y + high) / height, wide / self.width, high / height))
-            )
+            if isinstance(panel, Plate):
+                left, below, above = panel.margins
+                x, y, wide, high = x + left, y + above, wide - left, high - below - above
+            axes = self.figure.add_axes((x / self.width, 1 - (y + high) / height, wide / self.width, high / height))
+            (panel.paint if isinstance(panel, Plate) else partial(draw, panel))(axes)
         return self.figure
 
 
-def sheet(panels: Sequence[Panel], notes: Sequence[str], across: int) -> Figure:
+def sheet(panels: Sequence[Panel | Plate], notes: Sequence[str], across: int) -> Figure:
     across = min(across, len(panels))
     width = 6.0 if across == 1 else 4.4
     page, y = _Page(across * (width + _MARGIN) + _MARGIN), _MARGIN
@@ -84,8 +87,11 @@ def sheet(panels: Sequence[Panel], notes: Sequence[str], across: int) -> Figure:
     return page.finish(y + _MARGIN / 2)
 
 
-def _legend(page: _Page, panel: Panel, x: float, y: float, width: float, inches: float) -> float:
+def _legend(page: _Page, panel: Panel | Plate, x: float, y: float, width: float, inches: float) -> float:
     """Draw the legend from `y` down, and return where it ends."""
+    if isinstance(panel, Plate):
+        y = page.paragraph(x, y - 0.08, panel.legend_title, width, 8.5) + 0.06
+        return _entries(page, [(name, {"facecolor": colour}) for name, colour in panel.colours.items()], x, y, width)
     key = panel.key
     _scale_bar(page, panel, x + width, y, inches)
     y = page.paragraph(x, y - 0.08, panel.legend_title, width - 1.4, 8.5) + 0.06
@@ -96,10 +102,16 @@ def _legend(page: _Page, panel: Panel, x: float, y: float, width: float, inches:
         y = _circles(page, key, x, y, inches)
         signs = {"Positive": GAIN, "Negative": LOSS} if key.signed else {}
         entries = [(sign, {"facecolor": colour, **CIRCLE}) for sign, colour in signs.items()]
+    elif isinstance(key, Shades):
+        y = _shades(page, key, x, y, width)
     else:
         entries = [(label, {"facecolor": colour}) for label, colour in zip(key.labels, key.colours, strict=True)]
     if blank := int(panel.lacking.sum()):
         entries.append((f"{NO_VALUE} ({blank:,})", MISSING))
+    return _entries(page, entries, x, y, width)
+
+
+def _entries(page: _Page, entries: list[tuple[str, dict[str, Any]]], x: float, y: float, width: float) -> float:
     if entries:
         labels = [clipped(label, int(width * 13)) for label, _ in entries]
         column = 0.45 + 0.068 * max(map(len, labels))
@@ -108,6 +120,21 @@ def _legend(page: _Page, panel: Panel, x: float, y: float, width: float, inches:
             page.swatch(x + at % across * column, y + (at // across + 0.5) * _ROW, label, **look)
         y += -(-len(entries) // across) * _ROW
     return y
+
+
+def _shades(page: _Page, key: Shades, x: float, y: float, width: float) -> float:
+    """A ramp for each class, in columns, with the bands' edges over each column."""
+    bands, names = len(SHADES) - 1, [clipped(name, int(width * 8)) for name in key.classes]
+    column = 0.26 * bands + 0.4 + 0.068 * max(map(len, names))
+    across = max(int(width / column), 1)
+    for at, name in enumerate(names):
+        left, middle = x + 0.04 + at % across * column, y + (at // across + 1.2) * _ROW
+        for band, colour in enumerate(key.colours[at * bands : (at + 1) * bands]):
+            page.paper.add_patch(Rectangle((left + 0.26 * band, middle - _SWATCH / 2), 0.26, _SWATCH, facecolor=colour))
+        page.write(left + 0.26 * bands + 0.07, middle, name)
+        for band, edge in enumerate(SHADES if at < across else ()):
+            page.write(left + 0.26 * band, y + 0.4 * _ROW, f"{edge:g}", 7, FAINT, ha="center")
+    return y + (-(-len(names) // across) + 0.8) * _ROW
 
 
 def _colour_bar(page: _Page, key: Ranges, x: float, y: float, width: float) -> float:
