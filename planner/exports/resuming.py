@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from ...catalog.files import whole_file
 from ...catalog.files.access import admit
 from ...catalog.files.datafile import reading
+from ...catalog.quantities import AREA
 from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import buffer_parts, is_derived
 from ...operations.findings import Findings
@@ -67,6 +68,8 @@ class Resumed:
             self._read(Path(file))
 
     def plan(self) -> Plan:
+        for route in self._plan.routes:
+            self._progress.run(route.step, route.reading.setting)
         return Plan(self._plan.situation, [self._progress.resumed(route) for route in self._plan.routes])
 
     def run(self, address: str, path: str | Path, *, overwrite: bool) -> None:
@@ -100,6 +103,8 @@ class Resumed:
         arrays = {name: _array(table[name][0].values, *form) for name, form in record["forms"].items()}
         for name, found in record["found"].items():
             step, columns = self._steps[name][1], {suffix: arrays[f"{name} {suffix}"] for suffix in found["columns"]}
+            if step.type.quantity == AREA and not step.inputs:
+                continue  # A site knows area by the very array that it gave, so area is measured again.
             self._progress.values[step] = arrays[name]
             self._progress.findings[step] = Findings(**found | {"columns": columns})
 

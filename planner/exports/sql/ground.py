@@ -26,6 +26,12 @@ class Ground:
         """For each layer, a table of (id, known, missing). A region with no base is neither."""
         self.of = {transfer.layer: self._ground(transfer, self.known) for transfer in self.transfers}
         """For each layer, its pieces: (id, source, target, share, cover, inside, takes_part, missing)."""
+        self.areas: set[object] = set()
+        """The terms that stand for area itself, which does not add up where sources are stacked."""
+        for base in (column for column in operands.columns if column in operands.bases.values()):
+            self.script.require(
+                f"SELECT min(value) >= 0 FROM {self.given(base)}", f"{base} is a base, and is negative."
+            )
         for transfer in self.transfers:
             if holds := _HOLDS.get(transfer.relation):
                 complaint = f"{transfer.layer.name} and {self.target.name} no longer nest as they did. Plan again."
@@ -53,7 +59,9 @@ class Ground:
         if self.transfers[1:]:
             every = {layer: self._all_known(layer) for layer in self.known}
             grounds = [self._ground(transfer, every) for transfer in self.transfers]
-        return [covered(ground, "true") for ground in grounds]
+        stacked = [transfer.layer for transfer in self.transfers if transfer.is_stacked]
+        once = [self.pieces.cover_once(layer, self.target, self._all_known(layer)) for layer in stacked]
+        return [*(covered(ground, "true") for ground in grounds), *(f"TABLE {table}" for table in once)]
 
     def _own_base(self, rate: Column) -> str | None:
         base, layer = self.operands.bases.get(rate), self.operands.catalog.layer

@@ -132,6 +132,17 @@ class Pieces:
             JOIN {self.shapes.on(source, plane)} s USING (id)"""
         return self.script.add(f"once {source.name}", "Ground under several targets counts once.", query)
 
+    def cover_once(self, source: Layer, target: Layer, known: str) -> str:
+        """(id, value): the share of each target under any known source, where sources lie on top of each other."""
+        plane = common_plane(source, target)
+        query = f"""
+            SELECT t.id, CASE WHEN part > 1 - {ROUNDING} THEN 1 ELSE part END AS value
+            FROM {self.shapes.on(target, plane)} t, LATERAL (
+                SELECT coalesce(ST_Area(ST_Intersection(t.shape, ST_Union(s.shape))) / NULLIF(t.area, 0), 0) AS part
+                FROM {self.shapes.on(source, plane)} s JOIN {known} USING (id)
+                WHERE known AND ST_Intersects(s.shape, t.shape)) under"""
+        return self.script.add(f"under {source.name}", "Ground under several sources counts once.", query)
+
     @remembered
     def cells(self, fine: Layer, source: Layer, target: Layer) -> str:
         """(id, source, target, share): the share of each region of `fine` that lies in a piece of the other two."""

@@ -83,6 +83,8 @@ class SqlSite:
 
     def sum(self, fine: Term) -> Term:
         """SQL's own sum would pass over a missing part."""
+        if fine in self._ground.areas and (transfer := self.setting.transfer_at(self[FINE])).is_stacked:
+            return self._area(transfer)
         value = f"CASE WHEN count({fine.text}) = count(*) THEN sum({fine.text}) END"
         rows = f"{self.parts(fine)} GROUP BY piece.target"
         return self.term("summed", f"SELECT piece.target AS id, {value} AS value\n{rows}")
@@ -100,16 +102,26 @@ class SqlSite:
         if isinstance(quantity, Constant):
             return Term(number(quantity.value))
         if quantity == AREA:
-            transfer = self.setting.transfer_at(self._here)
-            own = self.add("own", f"SELECT id, area AS value FROM {self._ground.pieces.shapes.area(transfer.layer)}")
-            rows = f"{self._of(transfer)} piece JOIN {own} own ON own.id = source"
-            query = f"SELECT piece.id, share * value AS value\nFROM {rows}"
-            return self._placed(transfer, own, self.add("cut", query))
+            self._ground.areas.add(area := self._area(self.setting.transfer_at(self._here)))
+            return area
         if not isinstance(column := published_rate(quantity) or quantity, Column):
             raise InexpressibleError(str(quantity))
         values = self.term("read", self._ground.values(column))
         at_target = self._here == self.setting.target
         return self._down(values, self.setting.operands.transfer(column), False) if at_target else values
+
+    def _area(self, transfer: Transfer) -> Term:
+        ground = self._ground
+        own = self.add("own", f"SELECT id, area AS value FROM {ground.pieces.shapes.area(transfer.layer)}")
+        rows = f"{self._of(transfer)} piece JOIN {own} own ON own.id = source"
+        area = self._placed(transfer, own, self.add("cut", f"SELECT piece.id, share * value AS value\nFROM {rows}"))
+        if not (transfer.is_stacked and self._here == self.setting.target):
+            return area
+        once = ground.pieces.cover_once(transfer.layer, ground.target, ground.known[transfer.layer])
+        query = (
+            f"SELECT id, value * area AS value FROM {once} JOIN {ground.pieces.shapes.area(ground.target)} USING (id)"
+        )
+        return area.combined("least({a}, {b})", self.term("ground", query))
 
     def apportioned(self, amount: Quantity) -> Term:
         ground, transfer = self._ground, self.setting.served_by(amount, self._here)
@@ -155,7 +167,10 @@ class SqlSite:
         return whole, self.add("piece gaps", query)
 
     def _gather(self, transfer: Transfer, other: Layer, amounts: str) -> tuple[str, str]:
-        """Another layer's amounts, cut by area, summed over each source and over each of all the pieces."""
+        """Another layer's amounts, cut by area, summed over each source and over each of all the pieces.
+
+        A piece that covers nothing is a source that joined the nearest target, with all that it holds.
+        """
         pieces, table = self._ground.pieces, self._ground.tables[transfer.layer]
         uncut = (transfer.pieces.share == 1).all()
         across = (pieces.between if uncut else pieces.overlay)(other, transfer.layer)
@@ -169,8 +184,9 @@ class SqlSite:
             query = f"SELECT piece.id, value FROM {self._of(transfer)} piece JOIN {own} own ON own.id = source"
         else:
             query = f"""
-                SELECT piece.id, coalesce(sum(value * cell.share), 0) AS value
-                FROM {self._of(transfer)} piece
+                SELECT piece.id, CASE WHEN bool_and(piece.cover = 0) THEN min(own.value)
+                    ELSE coalesce(sum(amount.value * cell.share), 0) END AS value
+                FROM {self._of(transfer)} piece JOIN {own} own ON own.id = source
                     LEFT JOIN {pieces.cells(other, transfer.layer, transfer.target)} cell USING (source, target)
                     LEFT JOIN {amounts} amount ON amount.id = cell.id
                 GROUP BY piece.id"""

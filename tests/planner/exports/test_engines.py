@@ -9,8 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from tensity.interfaces.cli import main
+from tensity.planner import plan
 from tensity.planner.exports import export
 from tensity.planner.exports.jobs import jobs
+from toys import POP, layer
 
 
 def test_cwltool_gives_the_same_numbers(awkward, outside, same, tmp_path):
@@ -72,3 +74,16 @@ def test_values_of_another_workflow_and_unknown_steps_are_refused(awkward, tmp_p
     assert "not written by a step of this workflow" in step(tmp_path, "1.4", "1.1").output
     assert "has no step 2.1" in step(tmp_path, "2.1").output
     assert step(tmp_path, "1.4", "absent").exit_code == 3
+
+
+def test_area_under_stacked_sources_counts_once_across_jobs(same, tmp_path):
+    stacked = layer([(0, 3), (0, 3)], pop=[9, 5])
+    made = plan(
+        "pop per km2", stacked, layer([(0, 2), (2, 6)]), declare=POP, method="area", overlap="add", use="average"
+    )
+    made.save(tmp_path / "workflow.json")
+    every, last = jobs(made)
+    for job in every:
+        step(tmp_path, job.address, *(each.address for each in job.inputs))
+    step(tmp_path, "result", last[0].address, out="a.result.gpkg")
+    same(tmp_path, made)

@@ -21,6 +21,7 @@ PLANS = {
     "weighted by a file": (["poor per pop"], {"weights": "homes.parquet"}),
     "by a crosswalk": (["pop"], {"via": "walk.csv"}),
     "a statistic": (["cluster(rate, pop per km2, k=2)"], {"method": "area"}),
+    "from point samples": (["zinc"], {"sources": "samples.parquet", "declare": {"zinc": "intensive per area"}}),
     "classes and medians": (["shares(use)", "median(poor, pop, edges=[0, 10])"], {"method": "area"}),
 }
 
@@ -34,6 +35,8 @@ def city(tmp_path, monkeypatch):
     tracts.assign(error=30.0).to_file("city.gpkg", layer="tracts")
     mosaic(6, seed=2)[["geometry"]].assign(ward=list("ABCDEF")).to_file("city.gpkg", layer="the wards")
     mosaic(120, seed=3)[["pop", "geometry"]].rename(columns={"pop": "homes"}).to_parquet("homes.parquet")
+    places = mosaic(40, seed=4).centroid
+    places.to_frame("geometry").assign(zinc=np.sin(places.x / 3000) + 2).to_parquet("samples.parquet")
     walk = {"tract": np.repeat(tracts["tract"], 2), "ward": list("ABCDEFAC") * 10, "weight": [0.25, 0.75] * 40}
     pd.DataFrame(walk).to_csv("walk.csv", index=False)
 
@@ -41,7 +44,7 @@ def city(tmp_path, monkeypatch):
 @pytest.mark.parametrize("case", PLANS)
 def test_a_script_and_jobs_repeat_the_plan(city, same, tmp_path, case):
     wants, options = PLANS[case]
-    made = plan(wants, "city.gpkg:tracts", "city.gpkg:the wards", declare=DECLARED, **options)
+    made = plan(wants, on="city.gpkg:the wards", **{"sources": "city.gpkg:tracts", "declare": DECLARED} | options)
     for to in ("rdf", "ape"):
         assert made.routes[0].step.operation.name in "".join(export(made, to, to).texts.values())
     export(made, "python", "plan.py")

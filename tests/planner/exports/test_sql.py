@@ -113,7 +113,8 @@ ENERGY = [named(gappy(), "kwh"), HOLED]
 SHAPELESS = layer([BOW_TIE, None], pop=[100, 5])
 UNPLACED = [each.set_crs(None, allow_override=True) for each in (KEYED, PARENTS)]
 ONE_POP = {"pop": "extensive", "part.pop": "same as all.pop"}
-SKIP, CONSERVE = {"missing": "skip"}, {"same_extent": True}
+STACKED = layer([(0, 3), (0, 3), (2, 4), (4, 5)], pop=[9, 5, 8, NA])
+SKIP, CONSERVE, ADD = {"missing": "skip"}, {"same_extent": True}, {"overlap": "add"}
 
 CASES = {
     "gaps and slivers": (MANY, gappy(), bare(40, 2, side=12), DECLARED, {}),
@@ -134,6 +135,9 @@ CASES = {
     "a bow-tie, no shape": (["pop"], SHAPELESS, layer([(0, 0.5), (0.5, 2), None]), AMOUNTS, {}),
     "a touch": (["pop"], layer(TWO, pop=[10, 30]), layer([(0, 0.5), (2, 3), (4, 6)]), AMOUNTS, {}),
     "first come": (["pop"], layer([(0, 3), (0, 3), (2, 4)], pop=[9, 5, 8]), layer(TWO), AMOUNTS, {"overlap": "first"}),
+    "stacked sources": (["pop", "pop per km2"], STACKED, layer([(0, 2), (2, 6)]), AMOUNTS, ADD | SKIP),
+    "stacked and nested": (["pop per km2"], STACKED, layer([(0, 6)]), AMOUNTS, ADD | SKIP),
+    "a foreign base, same extent": (["rate"], FOREIGN, bare(9, 2, side=7), MOSAIC, SKIP | CONSERVE),
     "nested by key": (["pop", "pop per km2"], KEYED, PARENTS, AMOUNTS, {}),
     "keys without a CRS": (["pop"], *UNPLACED, AMOUNTS, {}),
     "a class by key": (["use"], PARENTS, KEYED, {"use": "nominal"}, {}),
