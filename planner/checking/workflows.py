@@ -136,7 +136,7 @@ def _unused(steps: list[SavedStep]) -> list[int]:
 def _doubts(meaning: Meaning, unlabelled: Catalog) -> Iterator[tuple[None, Fault]]:
     """A workflow that calls a rate an amount is well typed, and wrong."""
     for column, label in meaning.references.labels.items():
-        guess = unlabelled.datasets[column.dataset].label(column.name)
+        guess = unlabelled.label(column)
         if guess.settled and guess.kind is not label.kind:
             evidence = "; ".join(guess.evidence[:2])
             cause = f"The workflow takes {column} as {label.kind}, but it looks {guess.kind}: {evidence}."

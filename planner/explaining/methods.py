@@ -13,6 +13,7 @@ from ...operations import S
 from ..search.routes import Route
 from ..search.steps import Step
 from .text import origin
+from .trace import result_rows
 
 if TYPE_CHECKING:
     from ..plans import Plan
@@ -55,7 +56,7 @@ def _plainly(sentences: Iterable[str], route: Route) -> str:
     text, columns = " ".join(sentences), route.reading.goal.quantity.columns()
     if len({column.dataset for column in columns}) > 1:
         return text
-    names = {str(column): column.name or "the number of regions" for column in columns}
+    names = {str(column): column.name or f"the count of {column.dataset}" for column in columns}
     return re.sub("|".join(map(re.escape, sorted(names, key=len, reverse=True))), lambda found: names[found[0]], text)
 
 
@@ -63,7 +64,8 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     setting, target = route.reading.setting, plan.situation.target
     verb = "computed" if route.step.exact else "estimated"
     origins = [origin(layer, how) for layer, how in setting.origins().items()]
-    yield f"We {verb} {name} for {_count(len(target), 'region')} of {target.name} from {', and from '.join(origins)}."
+    regions = _count(len(result_rows(target, plan.routes)), "region")
+    yield f"We {verb} {name} for {regions} of {target.name} from {', and from '.join(origins)}."
     deeds: dict[str, list[str]] = {}
     for step in route.step.walk():
         if step.operation.listed and step.inputs:
@@ -79,7 +81,8 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     for assumption in sorted(route.step.assumed):
         claims.setdefault(assumption.claim, []).append(assumption.subject)
     for claim, subjects in claims.items():
-        yield f"This takes {_joined(subjects)} to be {claim}."
+        has_verb, names = claim.partition(" ")[0].endswith("s"), _joined(subjects)
+        yield f"This assumes that {names} {claim}." if has_verb else f"This takes {names} to be {claim}."
     yield from (line[:1].upper() + line[1:].rstrip(".") + "." for line in route.evidence)
     coverage = setting.ground.coverage
     if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):

@@ -10,8 +10,9 @@ from ..search.routes import Rank, Route, ranks
 _REASONS = {
     "ground_lacking": "Its sources are known on more of the target: the next lacks {gap:.0%} of it.",
     "inexact": "It is exact, and the next is an estimate.",
-    "error": "Its error, as measured on your data, is {saved:.0%} smaller.",
+    "error": "Its error, as measured on your data, is smaller by {saved}.",
     "doubt": "Its assumptions ask less: they weigh {mine} against {theirs}.",
+    "layers": "It draws on fewer layers, so its operands stay consistent with each other.",
     "coarseness": "Its sources are finer: {mine:.0%} of one lies outside a typical target, against {theirs:.0%}.",
     "chain_cost": "Nothing tells them apart in accuracy, and its chain costs less: {mine} against {theirs}.",
     "cost": "Nothing tells them apart in accuracy, and it costs less in all: {mine} against {theirs}.",
@@ -32,6 +33,7 @@ def ranking_record(chosen: Route, ranked: list[Route]) -> dict[str, Any]:
     if differing:
         name, a, b = differing[0]
         words = _REASONS.get(name, "Its {name} is lower: {mine} against {theirs}.")
-        reason = words.format(name=name, mine=a, theirs=b, gap=b - a, saved=b and 1 - a / b)
+        saved = f"{1 - a / b:.0%}" if 0 <= a < 0.99 * b else "under 1%"
+        reason = words.format(name=name, mine=a, theirs=b, gap=b - a, saved=saved)
         reason = reason if a < b else f"It was picked by hand: the next ranks higher, by {name.replace('_', ' ')}."
     return {"next": spelled(term_of(rival.step)), "criterion": name, "reason": reason}

@@ -22,11 +22,17 @@ from ..search.routes import Route
 _FORMS = "Name it by its name or code, by COLUMN=VALUE, or by its number from 1, as in row:3"
 
 
+def result_rows(target: Layer, routes: list[Route]) -> np.ndarray:
+    """The result leaves out the cells of a grid that nothing covers."""
+    if not isinstance(target, Tiling):
+        return np.arange(len(target))
+    return np.flatnonzero(np.logical_or.reduce([route.reading.setting.ground.coverage > 0 for route in routes]))
+
+
 def find_row(target: Layer, region: str, routes: list[Route]) -> int:
-    """Rows are numbered as in the result, which leaves out the cells of a grid that nothing covers."""
+    """Rows are numbered as in the result."""
     if numbered := re.fullmatch(r"row[: ]([0-9]{1,12})", region):
-        covered = np.logical_or.reduce([route.reading.setting.ground.coverage > 0 for route in routes])
-        kept = np.flatnonzero(covered | (not isinstance(target, Tiling)))
+        kept = result_rows(target, routes)
         if not 0 < int(numbered[1]) <= len(kept):
             raise Refusal("unknown-region", f"{target.name} has rows 1 to {len(kept):,}.", [_FORMS])
         return int(kept[int(numbered[1]) - 1])
@@ -63,18 +69,16 @@ def _sources(outcome: Outcome, transfer: Transfer, row: int) -> list[dict[str, A
     mine = mine[np.argsort(-pieces.cover[mine], kind="stable")]
     has = {str(column): operands.values(column) for column in operands.columns if operands.transfer(column) is transfer}
     gives = _on_pieces(outcome, transfer)
-    places = np.searchsorted(transfer.rows, mine)
+    places = transfer.table.rows_of(pieces.source[mine], pieces.target[mine])
     return [
         {
             "source": layer.name_rows([source]),
             "share_of_source": float(pieces.share[piece]),
             "share_of_target": float(pieces.cover[piece]),
             "has": {name: _plain(values[source]) for name, values in has.items()},
-            "gives": {name: _plain(values[place] if used else None) for name, values in gives.items()},
+            "gives": {name: _plain(values[place] if place >= 0 else None) for name, values in gives.items()},
         }
-        for piece, source, place, used in zip(
-            mine, pieces.source[mine], places, np.isin(mine, transfer.rows), strict=True
-        )
+        for piece, source, place in zip(mine, pieces.source[mine], places, strict=True)
     ]
 
 

@@ -70,11 +70,12 @@ def test_the_trace_lists_who_gave_how_much(region):
     assert trace["value"] == pytest.approx(950)
 
 
-@pytest.mark.parametrize("on", [mosaic(4, 2)[["geometry"]], "whole", "grid:3km", None])
+@pytest.mark.parametrize("on", [mosaic(4, 2)[["geometry"]], "whole", "hex:3km", None])
 @pytest.mark.parametrize("method", ["area", "smooth"])
 def test_what_the_sources_give_adds_up_to_the_result(on, method):
     best = plan("n = pop", {"a": mosaic(30, 1)}, on, declare=MOSAIC, method=method)
     values = best.run()["n"]
+    assert f"n for {len(values)} region" in explanation(best)["methods"]
     sources = explanation(best, trace=f"row:{len(values)}")["answers"][0]["trace"]["layers"]["a"]
     assert sum(each["gives"]["a.pop"] for each in sources) == pytest.approx(values.iloc[-1])
 
