@@ -24,6 +24,7 @@ from .types import Relation
 
 _QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
 _SHAPEFILE_NAME = 10
+_DATA_FILES = (".gpkg", ".shp", ".csv", ".parquet", ".geojson", ".xlsx", ".tif", ".zip", ".fgb")
 
 
 class Catalog:
@@ -75,6 +76,10 @@ class Catalog:
         columns = [column for columns in self._named.values() for column in columns]
         known = [str(column) if "." in reference else quoted(column.name) for column in columns]
         cause = f"There is no column {reference} in {listed(self.datasets)}."
+        if reference.lower() == "per" or ("." in reference and Path(reference).suffix.lower() in _DATA_FILES):
+            raise Refusal(
+                "unknown-column", cause, ["Quote a question that has spaces, and give each file its own --from."]
+            )
         if cut := self._named.get(unquoted(reference)[:_SHAPEFILE_NAME].lower()):
             raise Refusal("unknown-column", cause, [f"Did you mean {self.short(cut[0])}? Shapefiles cut long names."])
         raise Refusal("unknown-column", cause, [suggestion(reference, known)])
@@ -153,13 +158,11 @@ class Catalog:
         return np.ones(len(dataset.layer)) if isinstance(column, Count) else dataset.values(column.name)
 
     def margin_of(self, estimate: Column) -> Column | None:
-        """The column that holds an estimate's margin of error. It is inferred only if the estimate's label is."""
+        """The column that holds an estimate's margin of error. Beside a stated label, only plain names are tried."""
         dataset = self.datasets[estimate.dataset]
-        labels = (
-            dataset.margins
-            if isinstance(estimate, Count) or dataset.stated(estimate.name)
-            else dataset.inferred.values()
-        )
+        is_given = isinstance(estimate, Count) or estimate.name in dataset.pinned
+        is_plain = is_given or (dataset.stated(estimate.name) and not dataset.names_margins)
+        labels = dataset.margins if is_plain else dataset.inferred.values()
         margins = (label for label in labels if label.settled and label.margin_of)
         return next(
             (Column(dataset.name, each.name) for each in margins if estimate in self.matches(each.margin_of or "")),
@@ -184,6 +187,8 @@ class Catalog:
     def holders(self, reference: str) -> list[Column]:
         """The columns that hold the one quantity a name stands for."""
         found = self.find(reference)
+        if found[1:]:  # An estimate of ours, saved beside the data, is no rival of what it was made from.
+            found = [each for each in found if not self.datasets[each.dataset].saved.is_estimate(each.name)] or found
         holders = self.same_as(found[0])
         for other in found[1:]:
             if other not in holders and not self._sums_agree(found[0], other):
@@ -234,4 +239,5 @@ class Catalog:
             raise Refusal("no-boundaries", cause, ["Add them: --from BOUNDARY_FILE"])
         cause = f"No column of {table.name} matches a key of {listed(layer.name for layer in self.boundaries)}."
         fixes = ["Name the key: --key TABLE_COLUMN=LAYER_COLUMN", "Or add the table's own boundaries: --from FILE"]
+        fixes += ["If its rows are groups of regions, make their boundaries first: --on by:COLUMN -o groups.gpkg"]
         raise Refusal("no-key", cause, fixes)

@@ -101,6 +101,11 @@ class Dataset:
         names = dict.fromkeys([*self.declared, *self.saved.margins])
         return [label for name in names if (label := self.stated(name)) and label.margin_of]
 
+    @cached_property
+    def names_margins(self) -> bool:
+        words = ("moe", "margin")
+        return any(word in name.lower() and name not in self.declared for name in self.columns for word in words)
+
     def label(self, name: str) -> Label:
         stated = self.stated(name)
         lacks_base = stated and stated.kind is Kind.INTENSIVE and stated.per is None and name not in self.pinned

@@ -24,6 +24,7 @@ CERTAIN_CODES += [last - 10**digits for digits in range(7, 13) for last in (1, 2
 # Codes that could be real, each with how far other negative values must reach for that to be believed.
 _DOUBTFUL = {last - 10**digits: 10**digits / 2 for digits in (5, 6) for last in (1, 2, 3, 4, 5, 9)}
 _DOUBTFUL |= {-32768: 16384, -9999: 500, -9998: 500, -9997: 500, -9999.9: 500, -9999.99: 500}
+_DOUBTFUL |= {-8888: 500, -7777: 500, -88888: 5000, -77777: 5000, -888: 10, -777: 10, -99.9: 0}
 _DOUBTFUL |= {-999: 10, -999.9: 100, -999.99: 100, -99: 0}
 _IN_FLOAT32 = {float(np.float32(code)): code for code in (*_DOUBTFUL, -99_999_999, *CERTAIN_CODES[:9])}
 _NO_DATA = 1e30  # rasters mark gaps with the ends of the float range

@@ -86,6 +86,7 @@ class Column(Quantity):
     name: str
     stated_kind: Kind = field(default=Kind.EXTENSIVE, compare=False)
     stated_unit: str | None = field(default=None, compare=False)
+    is_estimate: bool = field(default=False, compare=False)
 
     @property
     def kind(self) -> Kind:

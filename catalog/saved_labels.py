@@ -88,6 +88,11 @@ class SavedLabels:
         numeric = label.kind in (Kind.EXTENSIVE, Kind.INTENSIVE)
         return None if numeric and not np.isclose(_sum(self.layer.column(name)), entry["sum"], 1e-7, 0) else label
 
+    def is_estimate(self, name: str) -> bool:
+        """Whether an earlier run estimated this column."""
+        entry = self._embedded.get(name)
+        return isinstance(entry, dict) and entry.get("estimate") is True
+
     @property
     def margins(self) -> list[str]:
         carried = [name for name, entry in self._embedded.items() if "margin of" in str(entry)]

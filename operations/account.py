@@ -123,6 +123,14 @@ def notes(operands: Operands) -> Iterator[str]:
             continue
         if decoded := dataset.numbers(column.name).decoded:
             yield f"{column}: read as missing: {listed(f'{code} ({count:,}×)' for code, count in decoded.items())}."
+        if column.kind is Kind.EXTENSIVE and 0 < len(rows := np.flatnonzero(values < 0)) <= 1 + len(values) // 50:
+            yield f"{column} is negative, and summed as such, in {dataset.layer.name_rows(rows)}."
+        if (
+            "coverage" in dataset.columns
+            and dataset.saved.label("coverage")
+            and (dataset.values("coverage") < 0.99).any()
+        ):
+            yield f"{dataset.name} is an earlier result. Its values for partly covered regions now stand for all of each."
         if len(rows := np.flatnonzero(_without_area(column, operands) & (np.nan_to_num(values) != 0))):
             held = f", holding {values[rows].sum():,.6g}" if column.kind is Kind.EXTENSIVE else ""
             yield f"{column} has a value but no area in {dataset.layer.name_rows(rows)}{held}."

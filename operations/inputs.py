@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from ..catalog.quantities import AREA, Column, Constant, Gap, Parts
-from .assumptions import Assumption, spread_like
+from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, published_rate
+from .assumptions import Assumption, Doubt, spread_like
 from .declaration import Site, Values, operation
 from .patterns import HERE, Bindings, Q, Slot, extensive
 from .scope import Scope
+
+
+def _was_estimated(bound: Bindings, scope: Scope) -> list[Assumption]:
+    column = published_rate(bound[Q]) or bound[Q]
+    is_estimate = isinstance(column, Column) and column.is_estimate
+    return [Assumption("right as an earlier run estimated it", str(column), Doubt.MILD)] if is_estimate else []
 
 
 @operation(
@@ -15,6 +21,7 @@ from .scope import Scope
     formula="x",
     cost=0,
     where=lambda bound, scope: scope.home(bound[Q]) == bound[HERE],
+    assumes=_was_estimated,
     algebraic=True,
     listed=False,
 )

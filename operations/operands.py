@@ -12,6 +12,7 @@ from ..catalog.geometry.atlas import Atlas, remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
 from ..catalog.quantities import Absent, Applied, Column, Implied, Quantity, Ratio
+from ..catalog.refusal import Refusal
 from ..catalog.types import Relation
 from .ground import Footprint, Ground, Transfer
 
@@ -49,6 +50,12 @@ class Operands:
                 self.bases[amount.rate] = base = amount.base
                 if isinstance(base, Column) and (leaf is amount or self._takes_part(base, amount.rate)):
                     weights.append(base)
+        for base in weights:
+            if len(rows := np.flatnonzero(catalog.values(base) < 0)):
+                cause = f"{base} is a rate's base, and is negative in {catalog.layer(base).name_rows(rows)}."
+                raise Refusal(
+                    "negative-base", cause, ["If that is a code for a missing value, leave those cells empty."]
+                )
         self.named = list(dict.fromkeys(named))
         self.columns = list(dict.fromkeys([*named, *weights, *wholes]))
         self._tallied = {term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.arguments[1:]}

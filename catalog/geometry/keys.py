@@ -12,10 +12,13 @@ from ..files import key_text
 from ..layers import Layer
 from . import planes
 from .batches import centres, holding, inner_points, per_row
+from .pieces import ROUNDING
 
 _KEY_LIKE = re.compile(r"id|code|key|fips|name|naam|nom|nuts|insee|ags|(cd|nm|fp)\d*$", re.IGNORECASE)
 TOLERANCE = 0.1
 """How far a region and its members may differ in area and place. Boundaries drawn at two scales differ a little."""
+ONE_TO_ONE = 0.02
+"""The same where no region has several members. There a key that outlives a boundary change is the usual case."""
 
 
 def keyed_parents(fine: Layer, coarse: Layer) -> tuple[np.ndarray, str] | None:
@@ -57,17 +60,36 @@ def _borne_out(fine: Layer, coarse: Layer, parent: np.ndarray) -> bool:
         area, own_area = fine.area, coarse.area
     summed = np.bincount(parent[has_parent], area[has_parent], len(regions))
     has_members = np.bincount(parent[has_parent], minlength=len(regions)) > 0
+    tolerance = TOLERANCE if has_parent.sum() > has_members.sum() else ONE_TO_ONE
     misfit = np.abs(summed - own_area)[has_members]
-    if (misfit > TOLERANCE * own_area[has_members]).any() or misfit.sum() >= TOLERANCE / 2 * summed.sum():
+    if (misfit > tolerance * own_area[has_members]).any() or misfit.sum() >= tolerance / 2 * summed.sum():
         return False
 
     placed, filled = has_parent & (area > 0), summed > 0
     places = _in_crs_of(coarse, fine, per_row(members, centres, np.flatnonzero(placed)))
     joint = np.column_stack([np.bincount(parent[placed], xs * area[placed], len(regions)) for xs in places.T])
     shift = joint[filled] / summed[filled, None] - per_row(regions, centres, np.flatnonzero(filled))
-    if (np.hypot(*shift.T) > TOLERANCE * np.sqrt(regions.areas[filled])).any():
+    off = np.hypot(*shift.T) / np.sqrt(regions.areas[filled])
+    if (off > tolerance).any():
+        return False
+    differs = np.abs(summed - own_area) > ROUNDING * own_area
+    differs[filled] |= off > ROUNDING
+    if _changed_hands(fine, coarse, np.flatnonzero(placed & differs[parent]), parent, area, summed - own_area):
         return False
     return not _lie_in(coarse, fine, ~has_parent) and not _lie_in(fine, coarse, ~has_members)
+
+
+def _changed_hands(
+    fine: Layer, coarse: Layer, rows: np.ndarray, parent: np.ndarray, area: np.ndarray, excess: np.ndarray
+) -> bool:
+    """Whether some members lie in another region, and that, unlike rough outlines, explains the regions' areas."""
+    if not len(rows):
+        return False
+    region, point = holding(coarse.polygons, _in_crs_of(coarse, fine, per_row(fine.polygons, inner_points, rows)))
+    away = ~np.isin(point, point[region == parent[rows[point]]])
+    new, old, moved = region[away], parent[rows[point[away]]], area[rows[point[away]]]
+    after = excess + np.bincount(new, moved, len(excess)) - np.bincount(old, moved, len(excess))
+    return bool(away.any() and np.abs(after[np.union1d(new, old)]).sum() < moved.sum())
 
 
 def _lie_in(layer: Layer, other: Layer, rows: np.ndarray) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 from pyproj import CRS, Geod, Transformer
 
+from ..refusal import Refusal
 from .antimeridian import cut_at_antimeridian
 
 LONLAT = CRS.from_epsg(4326)
@@ -145,7 +146,17 @@ def reproject(shapes: np.ndarray, start: CRS, end: CRS) -> np.ndarray:
 def _transform(shapes: np.ndarray, start: CRS, end: CRS) -> np.ndarray:
     if start == end:
         return shapes
-    return shapely.transform(shapes, lambda xy: np.column_stack(transformer(start, end).transform(*xy.T)))
+
+    def moved(xy: np.ndarray) -> np.ndarray:
+        there = np.column_stack(transformer(start, end).transform(*xy.T))
+        if (lost := np.isinf(there).any(axis=1) & np.isfinite(xy).all(axis=1)).any():
+            cause = (
+                f"The point ({xy[lost][0, 0]:.6g}, {xy[lost][0, 1]:.6g}) of {start.name} has no place in {end.name}."
+            )
+            raise Refusal("bad-crs", cause, ["If a layer's CRS is wrong, name the right one: --crs LAYER=EPSG:CODE"])
+        return there
+
+    return shapely.transform(shapes, moved)
 
 
 def lonlat_centres(crs: CRS, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -36,7 +36,11 @@ def lattice(name: str, metres: float, sources: list[Layer], *, hexagons: bool) -
     else:
         corners = (np.column_stack([column, row])[:, None] + _SQUARE) * step
     cell = np.strings.add(np.strings.add(column.astype(str), "_"), row.astype(str))
-    return Tiling(name, gpd.GeoDataFrame({"cell": cell}, geometry=gpd.GeoSeries(shapely.polygons(corners), crs=crs)))
+    shapes = shapely.polygons(corners)
+    if crs == planes.WORLD:  # Past the edge of the map, a cell would come round again or leave the earth.
+        east, north = planes.transformer(planes.LONLAT, crs).transform(180, 90)
+        shapes = shapely.clip_by_rect(shapes, -east, -north, east, north)
+    return Tiling(name, gpd.GeoDataFrame({"cell": cell}, geometry=gpd.GeoSeries(shapes, crs=crs)))
 
 
 def h3_cells(name: str, resolution: int, sources: list[Layer]) -> Tiling:
@@ -67,7 +71,7 @@ def _true_plane(layer: Layer) -> CRS:
     lon, lat = np.concatenate([planes.lonlat_centres(crs, present[:, at]) for at in ([0, 1, 0, 1], [2, 3, 2, 3])], 1)
     around = np.exp(1j * np.radians(lon))
     middle = around.mean()
-    if np.abs(np.angle(around * middle.conjugate())).max() > np.pi / 2 and np.abs(lat).min() < 45:
+    if np.abs(np.angle(around * middle.conjugate())).max() > np.pi / 2 and not (lat.min() > 30 or lat.max() < -30):
         return planes.WORLD
     return CRS(f"+proj=laea +lon_0={np.angle(middle, deg=True):.0f} +lat_0={lat.mean():.0f} +datum=WGS84 +units=m")
 

@@ -89,10 +89,16 @@ def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer])
 
 def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer]) -> Grouping:
     found = catalog.find(reference)
-    column = next((column for layer in sources for column in found if catalog.layer(column) is layer), found[0])
-    dataset = catalog.datasets[column.dataset]
-    key = pd.Series(dataset.classes(column.name), name=column.name).infer_objects()
-    return Grouping(name, dataset.layer, key)
+    asked = [column for column in found if catalog.layer(column) in sources]
+    keys = {
+        catalog.layer(each): pd.Series(
+            catalog.datasets[each.dataset].classes(each.name), name=each.name
+        ).infer_objects()
+        for each in asked or found[:1]
+    }
+    grouping = Grouping(name, members := next(iter(keys)), keys.pop(members))
+    grouping.others = keys
+    return grouping
 
 
 def metres(text: str) -> float:

@@ -11,6 +11,7 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
+from ..files import key_text
 from ..geometry.batches import in_batches
 from ..layers import Layer
 from ..overlap.effort import in_threads
@@ -24,13 +25,12 @@ class Grouping(Layer):
 
     def __init__(self, name: str, members: Layer, key: pd.Series | None) -> None:
         self.members, self._key = members, key
+        self.others: dict[Layer, pd.Series] = {}
+        """Further layers that have the key, and so are grouped by their own."""
         if key is None:
             self._parent, rows = np.zeros(len(members), np.int64), pd.DataFrame(index=pd.RangeIndex(1))
         else:
-            tidy = key
-            if not pd.api.types.is_numeric_dtype(key):
-                tidy = key.astype("str").str.strip().replace("", None).where(key.notna())
-            self._parent, values = pd.factorize(tidy, sort=True)
+            self._parent, values = pd.factorize(_tidy(key), sort=True)
             rows = pd.DataFrame({key.name: values})
         super().__init__(name, rows)
         self.has_geometry = self.is_regions = True
@@ -39,6 +39,8 @@ class Grouping(Layer):
         """The group of each of a layer's rows and the key that tells it, if that takes no measuring."""
         if self._key is None:
             return np.zeros(len(layer), np.int64), None
+        if layer in self.others and self.key is not None:
+            return pd.Index(key_text(self.key)).get_indexer(pd.Index(key_text(self.others[layer]))), str(self._key.name)
         return (self._parent, str(self._key.name)) if layer is self.members else None
 
     @cached_property
@@ -63,6 +65,12 @@ class Grouping(Layer):
 
     def frame(self) -> gpd.GeoDataFrame:
         return gpd.GeoDataFrame(self.table(), geometry=self.geometry)
+
+
+def _tidy(key: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(key):
+        return key
+    return key.astype("str").str.strip().replace("", None).where(key.notna())
 
 
 def _merged(shapes: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

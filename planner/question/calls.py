@@ -23,17 +23,17 @@ def applied(call: Call, meaning: Callable[[Node], Quantity]) -> Quantity:
         raise Refusal("bad-question", f"In the call of {call.name}: {error}.", [usage]) from None
     for name, given in bound.arguments.items():
         parameter = signature.parameters[name]
-        read = meaning if "Quantity" in str(parameter.annotation) else _plain
+        read = meaning if "Quantity" in str(parameter.annotation) else plain
         bound.arguments[name] = tuple(map(read, given)) if parameter.kind is parameter.VAR_POSITIONAL else read(given)
     return FUNCTIONS[call.name](*bound.args, **bound.kwargs)
 
 
-def _plain(node: Node) -> object:
+def plain(node: Node) -> object:
     match node:
         case float() | str():
             return node
         case Name(text):
             return unquoted(text)
         case tuple():
-            return tuple(map(_plain, node))
+            return tuple(map(plain, node))
     raise Refusal("bad-question", "A setting of a function is a number, a word or a list of them.")

@@ -76,6 +76,9 @@ class Meaning:
 
     def _product(self, node: Node) -> _Product:
         match node:
+            case float() if self.catalog.matches(f"{node:g}") and node > 1000 and node % 1000:
+                cause = f"{node:g} is a number, and also the name of a column."
+                raise Refusal("bad-question", cause, [f"For the column, write `{node:g}` between backticks."])
             case float():
                 return _Product(None, (node,))
             case Name():
@@ -97,7 +100,8 @@ class Meaning:
         if isinstance(left, Constant) and isinstance(right, Constant):
             return Constant(left.value + right.value if sign == "+" else left.value - right.value)
         verb = "added" if sign == "+" else "subtracted"
-        if left.kind is not right.kind or left.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE):
+        kinds = [Kind.EXTENSIVE, Kind.INTENSIVE, *([Kind.ORDER_STATISTIC] if sign == "-" else [])]
+        if left.kind is not right.kind or left.kind not in kinds:
             fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
             raise _meaningless(left, right, f"they cannot be {verb}", fixes)
         if (one := stated_unit(left)) and (other := stated_unit(right)) and not agree(one, other):
@@ -130,9 +134,11 @@ class Meaning:
             left, right = right, left
         rate, size = left.quantity, right.quantity
         assert rate is not None and size is not None
+        if isinstance(rate, Arithmetic) and rate.sign in "+-" and rate.kind is Kind.INTENSIVE is not size.kind:
+            return self._distributed(rate, left, right)
         if not isinstance(rate, Ratio) or size.kind is not Kind.EXTENSIVE:
             fixes = ["An amount is multiplied by a number, or by one rate whose base it is."]
-            raise _meaningless(rate, size, "their product has no meaning on other regions", fixes)
+            raise _meaningless(rate, size, "their product is not an amount that can be moved", fixes)
         self._check_base(rate, size)
         if not (column := published_rate(rate)):
             return replace(both, quantity=rate.amount, unit=1 if size == AREA else both.unit)
@@ -143,6 +149,19 @@ class Meaning:
         unit = 1 if self.references.labels[column].is_density else both.unit
         return _Product(rate.amount, both.numbers, unit, owed=(*both.owed, scale))
 
+    def _distributed(self, rates: Arithmetic, outer: _Product, size: _Product) -> _Product:
+        """`(1 - pct / 100) * pop` is `pop - pct * pop / 100`. Beside other terms a rate keeps the scale it was given."""
+        parts = [
+            replace(self._times(_opened(side), replace(size, numbers=())), owed=())
+            for side in (rates.left, rates.right)
+        ]
+        summed = self.sum(rates.sign, parts[0].closed(), parts[1].closed())
+        sides = [_opened(side) for side in (rates.left, rates.right)]
+        typed = [(math.prod(side.numbers), side.quantity and published_rate(side.quantity)) for side in sides]
+        scales = [(factor, self.references.labels[rate].scale or 1) for factor, rate in typed if rate]
+        owed = tuple(scale for factor, scale in scales[:1] if not math.isclose(factor * scale, 1))
+        return _Product(summed, outer.numbers + size.numbers, outer.unit, outer.owed + size.owed + owed)
+
     def _check_base(self, rate: Ratio, size: Quantity) -> None:
         same = [same for column in size.columns()[:1] if column == size for same in self.catalog.same_as(column)]
         if rate.per == size or rate.per in same:
@@ -152,7 +171,7 @@ class Meaning:
             base = f"its base is {rate.per.word or 'not known'}"
         cause = f"{spoken(rate)} cannot be multiplied by {spoken(size)}: {base}."
         fixes = []
-        if column := published_rate(rate):
+        if (column := published_rate(rate)) and not size.operands:
             flag = declare_flag(self.catalog.short(column), f"intensive per {self._short(size)}")
             fixes.append(f"If that is its base: {flag} (for a percentage, `per 100 {self._short(size)}`)")
         raise Refusal("wrong-base", cause, fixes or [f"Multiply it by {spoken(rate.per)}."])

@@ -78,7 +78,8 @@ class References:
 
     def _typed(self, column: Column, label: Label) -> Column:
         self.labels[column] = label
-        return replace(column, stated_kind=label.kind, stated_unit=label.unit)
+        is_estimate = self.catalog.datasets[column.dataset].saved.is_estimate(column.name)
+        return replace(column, stated_kind=label.kind, stated_unit=label.unit, is_estimate=is_estimate)
 
     def _base(self, rate: Column, label: Label) -> Quantity:
         """The rate's own layer is looked in first. To be named as a base is to be an amount."""

@@ -145,7 +145,11 @@ class Situation:
         if not known and names:
             catalog.find(names[0].text)
         if not known:
-            raise Refusal("bad-question", "The question names no column.", ["Write, for example: 'pop per km2'"])
+            raise Refusal(
+                "bad-question",
+                "The question names no column.",
+                ["Write, for example: 'pop per km2'", "Put a column named like a number between backticks: `2020`"],
+            )
         catalog.load(known)
         return list(dict.fromkeys(catalog.layer(catalog.holders(reference)[0]) for reference in known))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ...catalog.quantities import KM2_PER, Arithmetic, Constant, Quantity, Scaled
+from ...catalog.quantities import KM2_PER, Arithmetic, Constant, Quantity, Ratio, Scaled, published_rate
 
 _PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "K": 1e3, "": 1.0, "c": 1e-2, "m": 1e-3}
 
@@ -15,6 +15,8 @@ def stated_unit(term: Quantity) -> tuple[str, float] | None:
     match term:
         case Scaled(Constant(factor), inner):
             return (found := stated_unit(inner)) and (found[0], found[1] * abs(factor))
+        case Ratio(amount, _) if not published_rate(term):
+            return stated_unit(amount)
         case Arithmetic("+" | "-", left, right):
             return stated_unit(left) or stated_unit(right)
     return (term.unit, 1.0) if term.unit else None

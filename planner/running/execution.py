@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from ...catalog.quantities import Constant, Scaled, published_rate
+from ...catalog.quantities import Applied, Constant, Parts, Quantity, Scaled, published_rate
 from ...catalog.types import Type
 from ...operations.findings import Findings
 from ...operations.setting import Setting
@@ -48,13 +49,26 @@ def execute(route: Route, interval: float | None = None) -> Outcome:
     values = masked(made[route.step])
     _copy_where_unmixed(route, values)
     columns = {suffix: masked(column) for last in findings[-1:] for suffix, column in last.columns.items()}
-    columns |= setting.uncertainty(route.reading.goal.quantity, values, interval)
-    if route.step.exact and "low" in columns:
+    columns |= (unsure := setting.uncertainty(route.reading.goal.quantity, values, interval))
+    columns |= _bounds(route.reading.goal.quantity, values, findings[:-1])
+    if any(isinstance(step.type.quantity, Parts) for step in made):  # No weights compose a subtraction.
+        columns.pop("moe", None)
+    if interval and route.step.exact and "low" in unsure:
         columns["low"] = columns["high"] = values
     if setting.ground.skip_missing:
         columns["known"] = setting.ground.known_share
     columns = {suffix: setting.on_rows(column) for suffix, column in columns.items()}
     return Outcome(route, setting.on_rows(values), columns, {step.type: each for step, each in made.items()}, findings)
+
+
+def _bounds(quantity: Quantity, values: np.ndarray, earlier: list[Findings]) -> dict[str, np.ndarray]:
+    """A bound stays one when it is scaled. In any other arithmetic it is missing, lest it pass for a value."""
+    for bound in (found.columns["bound"] for found in earlier if "bound" in found.columns):
+        match quantity:
+            case Scaled(Constant(factor), Applied()) if factor > 0:
+                return {"bound": bound}
+        values[pd.notna(bound)] = np.nan
+    return {}
 
 
 def _copy_where_unmixed(route: Route, values: np.ndarray) -> None:

@@ -85,6 +85,8 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
     margins = [name for name, outcome in outcomes.items() if "moe" in outcome.columns]
     labels += [Label(f"{name}_moe", Kind.OTHER, margin_of=quoted(name)) for name in margins]
     record = embedded([*labels, Label(COVERAGE, Kind.INTENSIVE, "area", 1, per_settled=True)], result)
+    for name in (name for name, outcome in outcomes.items() if not outcome.route.step.exact):
+        record["labels"][name]["estimate"] = True
     if isinstance(earlier, dict) and isinstance(earlier.get("labels"), dict):
         record["labels"] = earlier["labels"] | record["labels"]
     answers = {

@@ -29,7 +29,7 @@ from ...operations.points.survey import Survey
 from ...operations.prediction.contest import PREDICTORS
 from ...operations.setting import Setting
 from ...operations.weights import METHODS
-from ..question.calls import _plain as plain
+from ..question.calls import plain
 from ..question.references import References
 from ..question.situation import Situation
 from ..question.syntax import Call, parse

@@ -93,6 +93,8 @@ class Rank(NamedTuple):
     inexact: bool
     coarseness: float
     """How much of its sources lies outside a typical target."""
+    layers: int
+    """Operands of one layer stay consistent with each other."""
     error: float
     """As measured on the user's data, where it was. It is relative, and only compares the routes of one question."""
     doubt: int
@@ -110,7 +112,7 @@ def ranks(rivals: list[Route]) -> list[Rank]:
         tables = [transfer.table for transfer in ground.transfers.values()]
         outside = [1 - table.share @ table.cover / max(table.cover.sum(), 1e-12) for table in tables]
         lacking, coarseness = lacking * (lacking > _LESS_GROUND), round(max(outside, default=0), 6)
-        return Rank(lacking, not step.exact, coarseness, error, step.doubt, step.chain_cost, step.cost)
+        return Rank(lacking, not step.exact, coarseness, len(tables), error, step.doubt, step.chain_cost, step.cost)
 
     return [rank(route, ground) for route, ground in zip(rivals, grounds, strict=True)]
 

@@ -25,6 +25,7 @@ def likeness(reading: Reading) -> Hashable | None:
         type(first),
         first.kind,
         first.unit,
+        first.is_estimate,
         tuple(rest),
         sizes,
         _renamed(goal, first, replace(first, name="")),

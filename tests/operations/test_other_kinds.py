@@ -40,6 +40,13 @@ def test_a_median_is_rebuilt_from_bins_and_is_a_bound_in_an_open_one():
     assert answer("median(low, middle, high, edges=[0, 30, 60, 90], q=0.25)", INCOMES, "whole", BINS) == close([42])
 
 
+def test_a_bound_never_passes_for_a_value():
+    median = "median(low, middle, high, edges=[0, 30, 60])"
+    result = ask([f"k = {median} / 10", f"d = {median} - {median}"], INCOMES, declare=BINS)
+    assert (result["k"][1], result["k_bound"][1]) == (6, "at least")
+    assert result["d"].tolist() == close([0, NA])
+
+
 @pytest.mark.parametrize("want", ["median(low)", "median(low, high)", "median(low, high, edges=[5, 1])"])
 def test_bins_need_ascending_edges(want):
     assert refusal(want, INCOMES, "whole", BINS).code in ("meaningless", "bad-question")

@@ -105,6 +105,10 @@ def test_a_ratio_is_moved_as_its_two_parts():
     assert answer("poor per 100 pop", towns, layer([(1, 5)]), RATE | {"poor": "extensive"}) == close([30])
 
 
+def test_a_negative_base_is_refused():
+    assert refusal("rate", TOWNS.assign(pop=[100, -50]), BOTH, RATE).code == "negative-base"
+
+
 def test_the_plain_mean():
     assert answer("mean(pop)", TOWNS, BOTH) == close([200])
     assert answer("mean(rate)", TOWNS, BOTH, RATE) == close([30])

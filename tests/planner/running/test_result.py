@@ -4,8 +4,8 @@ import pytest
 import shapely
 from geopandas.testing import assert_geodataframe_equal
 
-from tensity.planner import Refusal, ask
-from toys import MOSAIC, POP, answer, close, layer, mosaic, refusal
+from tensity.planner import Refusal, ask, plan
+from toys import MOSAIC, POP, answer, close, layer, lonlat, mosaic, refusal
 
 TOWNS = layer([(0, 2), (2, 4), (4, 8)], pop=[10, 20, 40], county=["b", "b", "a"])
 
@@ -70,6 +70,34 @@ def test_keys_make_nesting_exact_where_outlines_differ_a_little():
 
 def test_keys_that_match_by_chance_are_not_believed():
     assert answer("pop", TOWNS, layer([(0, 6), (6, 8)], county=["a", "b"])) == close([50, 20])
+
+
+def test_keys_do_not_hide_a_boundary_change():
+    old, new = layer([(0, 1), (1, 2)], id=[1, 2], pop=[1000, 10]), layer([(0, 0.93), (0.93, 2)], id=[1, 2])
+    assert answer("pop", old, new) == close([930, 80])
+    towns = layer([(0, 1), (1, 1.9), (1.9, 1.99), (1.99, 4)], county=list("aaab"), pop=[10, 10, 5000, 10])
+    assert answer("pop", towns, layer([(0, 1.9), (1.9, 4)], county=["a", "b"])) == close([20, 5010])
+
+
+@pytest.mark.parametrize("wants", [["pop", "cars"], ["cars", "pop"]])
+def test_each_layer_is_grouped_by_its_own_column(wants):
+    sources = {"towns": TOWNS, "zones": layer([(0, 1), (1, 8)], cars=[6, 60], county=["b", "a"])}
+    result = ask(wants, sources, "by:county", declare=POP | {"cars": "extensive"})
+    assert result[["pop", "cars"]].to_dict("list") == {"pop": [40, 30], "cars": [60, 6]}
+
+
+@pytest.mark.parametrize("on", ["grid:1500km", "hex:1500km"])
+def test_cells_over_the_whole_world(on):
+    world = lonlat([(west, -60, west + 30, 85) for west in range(-180, 180, 30)], pop=[1] * 12)
+    assert sum(answer("pop", world, on)) == close(12, 1e-4)
+
+
+def test_an_earlier_estimate_is_never_exact_and_yields_to_its_source():
+    wards = layer([(0, 1), (1, 8)])
+    earlier = ask("pop", TOWNS, wards, declare=POP)
+    assert not plan("pop", earlier, "whole").exact
+    again = plan("pop", {"out": earlier, "towns": TOWNS}, wards, declare=POP)
+    assert again.chain == ["mereoDiv", "mereoSum"]
 
 
 def test_a_table_is_joined_to_its_boundaries(tmp_path):
