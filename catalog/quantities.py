@@ -266,7 +266,10 @@ class Applied(Quantity):
 
     def spelled(self, spell: Callable[[Quantity], str]) -> str:
         settings = [f"{name}={_setting(value)}" for name, value in self.settings]
-        return f"{self.function}({', '.join([*map(spell, self.arguments), *settings])})"
+        return f"{self.function}({', '.join([*self.spelled_arguments(spell), *settings])})"
+
+    def spelled_arguments(self, spell: Callable[[Quantity], str]) -> list[str]:
+        return list(map(spell, self.arguments))
 
 
 def _setting(value: object) -> str:

@@ -130,7 +130,7 @@ def notes(operands: Operands) -> Iterator[str]:
             and dataset.saved.label("coverage")
             and (dataset.values("coverage") < 0.99).any()
         ):
-            yield f"{dataset.name} is an earlier result. Its values for partly covered regions now stand for all of each."
+            yield f"{dataset.name} is an earlier result: its partly covered regions now count as wholly covered."
         if len(rows := np.flatnonzero(_without_area(column, operands) & (np.nan_to_num(values) != 0))):
             held = f", holding {values[rows].sum():,.6g}" if column.kind is Kind.EXTENSIVE else ""
             yield f"{column} has a value but no area in {dataset.layer.name_rows(rows)}{held}."

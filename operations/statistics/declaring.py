@@ -50,6 +50,7 @@ class Declared:
     assumes: Sequence[str]
     prepare: Callable[[Given], None] | None
     moves_by: str | None
+    compares: Sequence[str]
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -183,6 +184,7 @@ def statistic(
     assumes: Sequence[str] = (),
     prepare: Callable[[Given], None] | None = None,
     moves_by: str | None = None,
+    compares: Sequence[str] = (),
 ) -> Callable[[Compute], Compute]:
     """Declare a statistic. The function gets a `Study`, then its arguments, and its docstring is the reference.
 
@@ -192,12 +194,15 @@ def statistic(
       local, and sets `at.summary` for `--on whole`. Local classes are counted there; other local values are refused.
     - `assumes` completes "This takes the first argument to be ...".
     - `prepare` may check or change what a call names, before amounts are put per area.
+    - `compares` names two arguments that have to be in one unit.
     - `moves_by` names an optional amount. Given that, the statistic is computed on the source's own regions, and its
       values reach other regions as means weighted by that amount.
     """
 
     def register(compute: Compute) -> Compute:
-        DECLARED[name] = declared = Declared(name, compute, formula, gives, extent, assumes, prepare, moves_by)
+        DECLARED[name] = declared = Declared(
+            name, compute, formula, gives, extent, assumes, prepare, moves_by, compares
+        )
 
         @wraps(compute)
         def meaning(*arguments: Any, **keywords: Any) -> Statistic:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import field
 
 from ...catalog.quantities import Applied, Quantity, spoken, term
@@ -20,12 +20,9 @@ class Statistic(Applied):
     def given(self, parameter: str) -> list[Quantity]:
         return [each for role, each in zip(self.roles, self.arguments, strict=True) if role.rstrip("=") == parameter]
 
-    def __str__(self) -> str:
-        if not isinstance(self.roles, tuple):  # a pattern in a type rule
-            return f"{self.function}({self.arguments})"
+    def spelled_arguments(self, spell: Callable[[Quantity], str]) -> list[str]:
         pairs = zip(self.roles, self.arguments, strict=True)
-        typed = [role * role.endswith("=") + spoken(each) for role, each in pairs]
-        return f"{self.function}({', '.join([*typed, *(f'{name}={value!r}' for name, value in self.settings)])})"
+        return [role * role.endswith("=") + spoken(each) for role, each in pairs]
 
 
 def outermost(quantity: Quantity) -> Iterator[Quantity]:

@@ -45,7 +45,8 @@ def _marks(axes: Axes, kind: str, x: list[Any], y: np.ndarray, points: int, look
         case "line":
             return axes.plot(x, y, **look)[0]
         case "bars":
-            return axes.bar(x, y, **look)
+            apart = np.diff(np.unique([each for each in x if not isinstance(each, str)]))
+            return axes.bar(x, y, 0.9 * min(apart, default=1), **look)
         case "spans":  # Each y is three numbers: low, middle and high.
             return axes.errorbar(x, y[:, 1], np.abs(y[:, [0, 2]] - y[:, [1]]).T, fmt="o", capsize=4, **look)
         case "boxes":  # Each y is five numbers: the least, the quartiles and the greatest.

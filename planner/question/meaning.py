@@ -19,6 +19,8 @@ from ...catalog.quantities import (
 )
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
+from ...operations.statistics.declaring import DECLARED
+from ...operations.statistics.terms import Statistic
 from .calls import applied
 from .references import References, area_unit
 from .syntax import Binary, Call, Name, Node
@@ -85,7 +87,7 @@ class Meaning:
                 km2 = area_unit(node, self.catalog)
                 return _Product(AREA, unit=1 / km2) if km2 else _Product(self.references.quantity(node.text))
             case Call():
-                return _opened(applied(node, self.of))
+                return _opened(self._compared(applied(node, self.of)))
             case Binary("+" | "-" as sign, left, right):
                 return _opened(self.sum(sign, self._product(left).closed(), self.of(right)))
             case Binary("*", left, right):
@@ -104,6 +106,17 @@ class Meaning:
         if left.kind is not right.kind or left.kind not in kinds:
             fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
             raise _meaningless(left, right, f"they cannot be {verb}", fixes)
+        self._require_one_unit(left, right, verb)
+        return Arithmetic(sign, left, right)
+
+    def _compared(self, call: Quantity) -> Quantity:
+        if isinstance(call, Statistic):
+            pair = [each for parameter in DECLARED[call.function].compares for each in call.given(parameter)]
+            if pair[1:]:
+                self._require_one_unit(pair[0], pair[1], "compared")
+        return call
+
+    def _require_one_unit(self, left: Quantity, right: Quantity, verb: str) -> None:
         if (one := stated_unit(left)) and (other := stated_unit(right)) and not agree(one, other):
             cause = f"{spoken(left)} is in {one[0]} and {spoken(right)} in {other[0]}, so they cannot be {verb}."
             fixes = ["Convert one, as in: kwh + 1000 * mwh", "For another conversion, declare one without its unit."]
@@ -111,7 +124,6 @@ class Meaning:
         if (one := self._footing(left)) and (other := self._footing(right)) and not on_one_footing(one, other):
             cause = f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}."
             raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])
-        return Arithmetic(sign, left, right)
 
     def _footing(self, rate: Quantity) -> Footing | None:
         factor = 1.0
@@ -150,7 +162,7 @@ class Meaning:
         return _Product(rate.amount, both.numbers, unit, owed=(*both.owed, scale))
 
     def _distributed(self, rates: Arithmetic, outer: _Product, size: _Product) -> _Product:
-        """`(1 - pct / 100) * pop` is `pop - pct * pop / 100`. Beside other terms a rate keeps the scale it was given."""
+        """`(1 - pct / 100) * pop` is `pop - pct * pop / 100`. The rates' scale is owed once, by the whole sum."""
         parts = [
             replace(self._times(_opened(side), replace(size, numbers=())), owed=())
             for side in (rates.left, rates.right)

@@ -23,7 +23,8 @@ from .steps import Step
 
 MOST_TYPES = 20_000
 MOST_CLASSES = 24
-_MOST_PATHS = 5000
+_MOST_EFFORT = 15_000
+"""Steps visited in listing the spellings of one class. A sum of many columns has astronomically many."""
 
 
 class Way(NamedTuple):
@@ -38,7 +39,7 @@ def _shape(quantity: Quantity) -> Any:
     if isinstance(quantity, Var):
         return None
     is_named = isinstance(quantity, Applied) and isinstance(quantity.function, str)
-    return (Applied, quantity.function) if is_named else (type(quantity),)  # pyright: ignore[reportAttributeAccessIssue]
+    return (type(quantity), quantity.function) if is_named else (type(quantity),)  # pyright: ignore[reportAttributeAccessIssue]
 
 
 def expand(goal: Type, scope: Scope, operations: Sequence[Operation]) -> list[Way]:
@@ -135,8 +136,9 @@ class Search:
                     )
 
         extend((), best)
-        while heap and next(order) < _MOST_PATHS:
-            path = heapq.heappop(heap)[-1]
+        effort = 0
+        while heap and effort < _MOST_EFFORT:
+            effort += len(path := heapq.heappop(heap)[-1])
             if path[0].inputs:
                 extend(path, path[0].inputs[0])
                 continue
