@@ -62,6 +62,11 @@ class PointTable(Layer):
         return [*(_pair(self.columns, _DEGREES) or ()), *(_pair(self.columns, _PLANAR) or ())]
 
     @cached_property
+    def naming_column(self) -> str | None:
+        name = super().naming_column
+        return None if name in self.coordinate_columns else name
+
+    @cached_property
     def geometry(self) -> gpd.GeoSeries:
         names, given = self.coordinate_columns, self._given_crs
         in_degrees = bool(_pair(self.columns, _DEGREES)) and not (given and not given.is_geographic and names[2:])

@@ -68,6 +68,8 @@ class Fit(BaseModel):
     parameters: dict[str, dict[str, Any]]
     nominal: dict[str, bool]
     """The covariates on offer, and whether each holds classes."""
+    step: float = Field(gt=0)
+    """Metres between the nodes in a region."""
     rmse: float = Field(ge=0)
     mae: float = Field(ge=0)
     geometry: OrdinaryKriging | None

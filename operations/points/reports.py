@@ -78,13 +78,16 @@ def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.nda
 def report_next(at: PointSite, count: int) -> np.ndarray:
     survey = at.survey(at[Q])
     if not survey.samples.covariates:
-        cause = f"Where to sample next is told by covariates, and {survey.column} has none on {survey.target.name}."
+        cause = f"Where to sample next is told by covariates, and {survey.column} has none on {at.setting.target}."
         raise Refusal("no-covariates", cause, ["Add a raster or a layer of polygons: --from FILE"])
     likeness = Likeness(survey.samples, names := Ipsm().tuned(survey.samples).covariates)
     uncertainty = np.asarray(likeness.predict(survey.places).uncertainty)
     chosen = sample_next(likeness, survey.places, count)
     nodes, stations = np.array([node for node, _ in chosen], int), survey.stations
-    places, order = survey.plane.into(stations.xy[nodes], survey.target), np.arange(1, len(nodes) + 1)
+    places, order = (
+        survey.layout.plane.into(stations.xy[nodes], at.setting.operands.target),
+        np.arange(1, len(nodes) + 1),
+    )
     rows = zip(
         order,
         stations.row[nodes] + 1,

@@ -18,7 +18,7 @@ from ...catalog.types import Field, Points, Regions, Support, Type
 from ..account import Amount
 from ..numeric import NumericSite
 from ..operands import CLASSES
-from ..patterns import HERE, Bindings, Q, R
+from ..patterns import FINE, HERE, Bindings, Q, R
 from ..setting import Done, Setting
 from .falls import Falls
 from .fields import Source
@@ -221,6 +221,9 @@ class PointSite(NumericSite):
 
     def survey(self, quantity: Quantity) -> Any:
         return self.setting.parts_of_goal.surveys[quantity]
+
+    def sum(self, fine: np.ndarray) -> np.ndarray:
+        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
 
     def read(self, field: np.ndarray) -> np.ndarray:
         return self.setting.sources[self[Q]].read(self[R], field, self.findings)

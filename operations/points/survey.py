@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
@@ -11,69 +10,36 @@ import numpy as np
 
 from ...catalog.catalog import Catalog
 from ...catalog.layers import Layer
-from ...catalog.points import coordinates
 from ...catalog.quantities import Quantity
 from ...catalog.refusal import Refusal
 from ..findings import Findings
 from ..prediction.contest import PREDICTORS, Blend, Contest
 from ..prediction.kriging import Kriging, OrdinaryKriging
 from ..prediction.predictor import Predictor
-from ..prediction.samples import Places, Prediction, Samples, one_blas_thread, possible_range
+from ..prediction.samples import Prediction, one_blas_thread, possible_range
 from . import wording
-from .covariates import Search
-from .fields import Source, Within, distortion, never_near, pixel_size
-from .gathering import Covariates, Spots
+from .fields import Source, Within
+from .layout import Layout
 from .method import BLENDED, Fit, Wishes, fits_of, predictor_of
-from .stations import Plane, stations_of
 from .terms import BLEND, Surface
 
 _BY_BLOCK = ("ordinaryKriging", "directionalKriging", "universalKriging", "regressionKriging")
-_NEEDED = 5000
 _FOR_GEOMETRY = 12
 """The nearest samples that tell how well a point is placed among them."""
 
 
 class Survey(Source):
-    """The ground that it covers lies within the samples' own diameter of one of them, or has a covariate."""
-
     def __init__(self, goal: Quantity, catalog: Catalog, target: Layer, within: Within, wishes: Wishes) -> None:
-        self.goal, self.column, self.target, self.wishes = goal, goal.columns()[0], target, wishes
-        self.layer, values = catalog.layer(self.column), catalog.values(self.column)
-        self.plane = plane = Plane(self.layer, coordinates(self.layer))
-        xy = plane.of(coordinates(self.layer), self.layer)
-        self.spots = Spots(str(self.column), self.layer, xy, values)
-        samples = self.spots.samples(values)
-        self._pinned = None if wishes.pinned is None else fits_of(wishes.pinned, str(self.column))
-        kinds = {name: is_nominal for fit in self._pinned or () for name, is_nominal in fit.nominal.items()}
-        named = (
-            list(kinds or ["none"]) if self._pinned else [*wishes.covariates, *wishes.parameters.get("covariates", ())]
+        self.goal, self.column, self.wishes = goal, goal.columns()[0], wishes
+        self._pinned = [] if wishes.pinned is None else fits_of(wishes.pinned, str(self.column))
+        named = [*wishes.covariates, *wishes.parameters.get("covariates", ())]
+        self.layout = layout = Layout(self.column, catalog, target, within, named, next(iter(self._pinned), None))
+        self.layer, self.stations, self.samples, self.places = (
+            layout.layer,
+            layout.stations,
+            layout.samples,
+            layout.places,
         )
-
-        spacing = float(np.median(samples.nearest(samples.xy[samples.some(1000)], 5)[0][:, -1]))
-        stations = stations_of(target, plane, spacing / 3)
-        search = Search(catalog, self.column, target, plane, xy, stations)
-        candidates = [] if "none" in named else search.candidates(named)
-        pixel = min((pixel_size(each.raster, plane) for each in candidates if each.raster), default=np.inf)
-        if stations.are_nodes and pixel < spacing / 3:
-            stations = stations_of(target, plane, pixel)
-            candidates = replace(search, stations=stations).candidates(named)
-        if not len(stations):
-            raise never_near(self.layer, target)
-        self.covariates = covariates = Covariates(candidates, self.spots, samples, kinds, bool(named))
-
-        distance = samples.nearest(stations.xy, 1)[0][:, 0]
-        kept = ((distance <= samples.diagonal) | covariates.known_at(len(stations))) & within(stations.xy, plane)
-        if not kept.any():
-            raise never_near(self.layer, target)
-        self.stations = stations = stations.where(kept)
-        there = {name: each[kept] for name, each in covariates.there.items()}
-        self.places = Places(stations.xy, covariates.filled(there, stations.xy, "places of the target"))
-        self.samples = Samples(
-            samples.xy, covariates.filled(covariates.here, samples.xy, "samples"), values=samples.values
-        )
-        weights = stations.share / stations.share.sum()
-        self.needed = np.random.default_rng(0).choice(distance[kept], _NEEDED, p=weights)
-        """Distances from the target to its nearest samples."""
         self._predictions: dict[str, Prediction] = {}
 
     @cached_property
@@ -88,12 +54,9 @@ class Survey(Source):
     def contest(self) -> Contest:
         given = dict(self.wishes.parameters)
         if "covariates" in given:
-            spelled = {name.lower(): name for name in self.samples.covariates}
-            given["covariates"] = [
-                spelled.get(name.lower()) or spelled[name.lower().partition(".")[2]] for name in given["covariates"]
-            ]
+            given["covariates"] = self.layout.spelled(given["covariates"])
         entrants = [predictor_of(name, given if name == self.wishes.method else {}) for name in PREDICTORS]
-        return Contest(self.samples, self.needed, entrants)
+        return Contest(self.samples, self.layout.needed, entrants)
 
     @cached_property
     def fits(self) -> dict[Surface, Fit]:
@@ -131,7 +94,8 @@ class Survey(Source):
             of=str(self.column),
             weights=blend,
             parameters={name: contest.tuned(name).model_dump(mode="json") for name in blend},
-            nominal={name: self.covariates.nominal[name] for name in self.samples.covariates},
+            nominal={name: name in self.samples.nominal for name in self.samples.covariates},
+            step=self.layout.step,
             **score._asdict(),
             geometry=geometry,  # pyright: ignore[reportArgumentType]
             scale=score.rmse**2 / expected if expected > 0 else 0,
@@ -145,7 +109,7 @@ class Survey(Source):
 
     def predict(self, name: str, values: np.ndarray) -> np.ndarray:
         """The field at the stations, held within the attribute's possible range."""
-        samples = self.samples.of(self.spots.gathered(values))
+        samples = self.samples.of(self.layout.spots.gathered(values))
         with one_blas_thread():
             self._predictions[name] = found = self.predictor(name).predict(samples, self.places)
         return found.value.clip(*possible_range(samples.values))
@@ -193,11 +157,11 @@ class Survey(Source):
         return self.fits[surface].rmse / (self.samples.values.std() or 1)
 
     def evidence(self, surface: Surface) -> list[str]:
-        is_first = self._pinned is None and surface == self.surfaces[0]
-        return wording.scores(self.fits[surface]) + (wording.trials(self) if is_first else [])
+        is_first = not self._pinned and surface == self.surfaces[0]
+        return wording.scores(self.fits[surface], saved=bool(self._pinned)) + (wording.trials(self) if is_first else [])
 
     def pinned(self, surface: Surface) -> dict[str, Any]:
         return {str(surface): self.fits[surface].model_dump(mode="json")}
 
     def notes(self) -> list[str]:
-        return [*self.spots.notes, *self.covariates.notes, *distortion(self.plane, self.layer)]
+        return self.layout.notes

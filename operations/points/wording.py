@@ -32,8 +32,8 @@ def _text(value: list[str] | str | float) -> str:
     return value if isinstance(value, str) else number(value)
 
 
-def scores(fit: Fit) -> list[str]:
-    lines = [f"{fit.of}: cross-validated RMSE {number(fit.rmse)}, MAE {number(fit.mae)}"]
+def scores(fit: Fit, *, saved: bool) -> list[str]:
+    lines = [f"{fit.of}: cross-validated RMSE {number(fit.rmse)}, MAE {number(fit.mae)}" + " when planned" * saved]
     if len(fit.weights) > 1:
         return [*lines, " + ".join(f"{weight:.2f} {name}" for name, weight in fit.weights.items())]
     [parameters] = fit.parameters.values()
@@ -42,7 +42,7 @@ def scores(fit: Fit) -> list[str]:
 
 
 def trials(survey: Survey) -> list[str]:
-    tested, needed = survey.contest.trials.median_distance, float(np.median(survey.needed))
+    tested, needed = survey.contest.trials.median_distance, float(np.median(survey.layout.needed))
     lines = [
         f"{len(survey.samples):,} samples, each held out a median {number(tested)} m from the rest; "
         f"the target lies a median {number(needed)} m from them"
