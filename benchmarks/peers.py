@@ -14,6 +14,8 @@ import numpy as np
 import shapely
 
 LARGE = Path(__file__).parents[2] / "shared" / "data" / "large"
+# tobler's areas are float32, and `ask` counts a millionth of a region as only touching it.
+AGREEMENT = {"rtol": 1e-5, "atol": 0.01}
 
 
 def real(name):
@@ -143,12 +145,14 @@ def at_its_best(peer, layers, answer):
     seconds = {}
     for setting, way in PEERS[peer].items():
         try:
-            way(layers[0][:1], layers[1][:50])  # imports, and starts any workers
+            way(
+                layers[0][:1], layers[1].iloc[layers[1].sindex.query(layers[0].geometry[0])[:8]]
+            )  # imports, and starts any workers
             seconds[setting], theirs = timed(way, layers, runs=1)
         except ImportError:
             raise
         except Exception as error:  # SedonaDB's ST_Within rejects some valid polygons
             print(f"{peer} fails with {setting}: {str(error)[:80]}", file=sys.stderr)
             continue
-        np.testing.assert_allclose(theirs, answer, rtol=1e-5, atol=1e-5)  # tobler's areas are float32
+        np.testing.assert_allclose(theirs, answer, **AGREEMENT)
     return min((time, setting) for setting, time in seconds.items())

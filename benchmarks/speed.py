@@ -21,7 +21,7 @@ from unittest.mock import patch
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-from peers import LARGE, PEERS, at_its_best, job, tiling, timed
+from peers import AGREEMENT, LARGE, PEERS, at_its_best, job, tiling, timed
 
 from tensity.catalog.geometry import atlas
 from tensity.catalog.quantities import AREA, Ratio
@@ -93,7 +93,7 @@ def beside_a_script(layers, settings, runs, **environment):
         script = [sys.executable, "-c", TOBLER, sources, targets, theirs]
         peer = np.min([command([*script, json.dumps(setting)], runs) for setting in settings], axis=0)
         answers = (gpd.read_parquet(path)["pop"].fillna(0) for path in (ours, theirs))
-        np.testing.assert_allclose(*answers, rtol=1e-5, atol=1e-5)
+        np.testing.assert_allclose(*answers, **AGREEMENT)
     return f"{mine[0]:.2f} s", f"{peer[0] / mine[0]:.1f}× ({peer[0]:.1f} s)", f"{mine[1]:.0f} MB", f"{peer[1]:.0f} MB"
 
 

@@ -14,6 +14,7 @@ from ..catalog import Catalog
 from ..datasets import Dataset
 from ..files import Join
 from ..layers import Layer
+from ..numbers import not_numeric
 from ..quantities import quoted
 from ..refusal import Refusal, listed, suggestion
 from ..targets.forms import Target, is_derived
@@ -169,6 +170,9 @@ class Crosswalk:
             own = [name for name in columns if name.startswith(names.WEIGHT)]
             return [Choice(name, name.removeprefix(names.WEIGHT).lower()) for name in own]
         numbers = {name: self._numbers(name) for name in columns if name not in (sources.name, targets.name)}
+        for name in () if self._unweighted else filter(sounds_like_weight, numbers):
+            if numbers[name] is None and self.rows.column(name).astype(str).str.match(r"[\d.]").any():
+                raise not_numeric(self.rows.column(name))
         weights = [
             Weight(name, values, sources, targets)
             for name, values in numbers.items()

@@ -138,7 +138,7 @@ def _write_parquet(table: Any, path: Path, metadata: str | None) -> None:
         schema = schema.set(schema.get_field_index(name), pa.field(name, pa.binary()))
     points = sum((table[name].count_coordinates().to_numpy(np.int64) for name in shapes), np.ones(len(table), int))
     cuts = np.flatnonzero(np.diff(np.cumsum(points) // _POINTS_A_GROUP)) + 1
-    others = [name for name in schema.names if name not in shapes]
+    others: Any = [name for name in schema.names if name not in shapes]
     with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=others, write_statistics=others) as writer:
         for start, end in pairwise([0, *cuts.tolist(), len(table)]):
             encoded = {name: pa.array(table[name].iloc[start:end].to_wkb(flavor="iso"), pa.binary()) for name in shapes}

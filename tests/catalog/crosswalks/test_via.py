@@ -151,6 +151,11 @@ def test_doubtful_crosswalks_are_refused(weights, options, code):
     assert refusal("pop", TRACTS, via=crosswalk(**weights), **options).code == code
 
 
+def test_a_weight_with_a_stray_text_is_not_passed_over():
+    lookup = pd.DataFrame({"tract": TRACTS["GEOID"], "ward": list("ABB"), "afact": ["0.5", "see note", "1"]})
+    assert "see note" in str(refusal("pop", TRACTS, "by:ward", via=lookup))
+
+
 def test_two_vintages_of_one_code_are_told_apart_or_refused():
     change = pd.DataFrame({"old": ["01001", "01002", "01003"], "new": ["01001", "01002", "01009"]})
     assert ask("pop", TRACTS, via=change, declare=TYPES)["new"].tolist() == ["01001", "01002", "01009"]
