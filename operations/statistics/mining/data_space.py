@@ -51,9 +51,10 @@ def isodata(distinct: DistinctPoints, k: int, seed: int) -> Clusters:
     """
     k_means, points, repeats = library("sklearn.cluster").KMeans, distinct.points, distinct.repeats
     tried = np.random.default_rng(seed).permutation(len(points))[:_TRIED_ON]
-    start = k_means(k, n_init=_STARTS, random_state=seed).fit(points[tried], sample_weight=repeats[tried])
-    fit = k_means(k, init=start.cluster_centers_, n_init=1, tol=0, max_iter=MOST_ROUNDS)
-    fit.fit(points, sample_weight=repeats)
+    with library("threadpoolctl").threadpool_limits(1):  # Threads would add up the centres in no fixed order.
+        start = k_means(k, n_init=_STARTS, random_state=seed).fit(points[tried], sample_weight=repeats[tried])
+        fit = k_means(k, init=start.cluster_centers_, n_init=1, tol=0, max_iter=MOST_ROUNDS)
+        fit.fit(points, sample_weight=repeats)
     order = np.lexsort(fit.cluster_centers_.round(9).T[::-1])
     labels = np.argsort(order)[fit.labels_][distinct.of_row]
     return Clusters(labels, fit.cluster_centers_[order], fit.n_iter_ < MOST_ROUNDS)

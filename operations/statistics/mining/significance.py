@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import shapely
 
@@ -13,17 +15,16 @@ from ..study import Study, library
 from ..terms import Statistic
 from .dependence import design_effect
 from .stacks import SUMMARY, box_plot, coded, members_of, require_few, summary, text_of
-from .surfaces import in_one_unit, require_one_scale
 
 _MOST_INDICATED = 8
 
 
-def effect_of(at: Study, first: np.ndarray, second: np.ndarray | None = None) -> float:
+def effect_of(at: Study, terms: np.ndarray) -> float:
     """The design effect over the study's regions. Only the order of distances matters, so it needs no CRS."""
     if not at.layer.has_geometry:
         return np.nan
     centres = at.places.points if at.layer.crs else shapely.bounds(at.shapes).reshape(-1, 2, 2).mean(axis=1)
-    return design_effect(np.nan_to_num(centres), first, second)
+    return design_effect(np.nan_to_num(centres), terms)
 
 
 def chances(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:
@@ -36,18 +37,20 @@ def chances(at: Study, f: float, between: int, within: float, effect: float) -> 
 def correlation_chances(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[float, dict[str, float]]:
     at.require(3)
     r = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
-    return r, chances(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect_of(at, a, b))
+    effect = effect_of(at, (a - a.mean()) * (b - b.mean()))
+    return r, chances(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect)
 
 
 def _paired_or_partitioned(given: Given) -> None:
     if ("b" in given) == ("by" in given):
         fixes = ["For two maps: t_test(a, b) or f_test(a, b)", "For one map's classes: t_test(a, by=CLASSES)"]
         raise Refusal("bad-question", "A test takes either a second map or `by`.", fixes)
-    in_one_unit(given)
+
+
+_test = partial(statistic, gives=Kind.OTHER, extent="map-wide", prepare=_paired_or_partitioned, compares=("a", "b"))
 
 
 def _samples(at: Study, a: np.ndarray, b: np.ndarray) -> None:
-    require_one_scale(at)
     _show(at, "map", f"{at.name('a')} and {at.name('b')}", {at.name("a"): a, at.name("b"): b})
 
 
@@ -66,7 +69,8 @@ def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarra
         at.note(f"The classes of {name} were made from {at.name('a')}, so they differ in it whatever p says.")
     _show(at, "class", f"{at.name('a')} by {name}", dict(zip(map(text_of, labels), groups, strict=True)))
     largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATED]
-    return groups, effect_of(at, a - own_mean, codes[:, None] == largest)
+    members = codes[:, None] == largest
+    return groups, effect_of(at, (a - own_mean)[:, None] * (members - members.mean(axis=0)))
 
 
 def is_drawn_from(at: Study, classes: str, values: str) -> bool:
@@ -87,13 +91,7 @@ def reported(at: Study, title: str, symbol: str, value: float, columns: dict[str
     return value
 
 
-@statistic(
-    "t_test",
-    formula="difference / its standard error",
-    gives=Kind.OTHER,
-    extent="map-wide",
-    prepare=_paired_or_partitioned,
-)
+@_test("t_test", formula="difference / its standard error")
 def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None) -> float:
     """Whether means differ: the paired t of `a` minus `b`, or Welch's t of `a` between the two classes of `by`.
 
@@ -117,9 +115,7 @@ def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
     return reported(at, "Welch's t test" if b is None else "Paired t test", "t", test.statistic, columns)
 
 
-@statistic(
-    "f_test", formula="a ratio of variances", gives=Kind.OTHER, extent="map-wide", prepare=_paired_or_partitioned
-)
+@_test("f_test", formula="a ratio of variances")
 def f_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None) -> float:
     """The variance of `a` over that of `b`, or the one-way analysis of variance of `a` between the classes of `by`.
 

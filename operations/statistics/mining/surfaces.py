@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ....catalog.labels import Kind
-from ....catalog.quantities import published_rate, spoken
 from ....catalog.refusal import Refusal
-from ..declaring import Given, statistic
+from ..declaring import statistic
 from ..parameters import Rate
 from ..study import Study
 from .slicing import banded, count_table
@@ -15,36 +13,11 @@ from .stacks import SUMMARY, summary
 from .windows import Window, gradients, usual_window
 
 _BANDS = (-50.0, -20.0, -10.0, 10.0, 20.0, 50.0)
-_ONE_SCALE = ["Convert one, or put both on one scale first: of_goal(x, GOAL) or rescale(x)"]
 
 
-def in_one_unit(given: Given) -> None:
-    """Refuse to set `a` against a `b` that is known to be measured otherwise."""
-    if "b" not in given:
-        return
-    a, b = given["a"], given["b"]
-    amounts = [each for each in (a, b) if each.kind is Kind.EXTENSIVE]
-    if len(amounts) == 1:
-        cause = f"Of {spoken(a)} and {spoken(b)}, one is an amount and the other is not, so they cannot be compared."
-        raise Refusal("meaningless", cause, [f"Give {spoken(amounts[0])} the other's base: per COLUMN, or per km2"])
-    if len({unit.casefold() for unit in (a.unit, b.unit) if unit}) > 1:
-        cause = f"{spoken(a)} is in {a.unit} and {spoken(b)} in {b.unit}, so they cannot be compared."
-        raise Refusal("mixed-units", cause, _ONE_SCALE)
-
-
-def require_one_scale(at: Study) -> None:
-    """Refuse a percentage beside a fraction. Only the labels tell."""
-    rates = [published_rate(at.call.given(parameter)[0]) for parameter in "ab"]
-    scales = [scale for rate in rates if rate and (scale := at.catalog.label(rate).scale)]
-    if len(set(scales)) > 1:
-        cause = f"{at.name('a')} is per {scales[0]:g} and {at.name('b')} per {scales[1]:g}: they cannot be compared."
-        raise Refusal("mixed-units", cause, _ONE_SCALE)
-
-
-@statistic("percent_difference", formula="100 · (b − a) / |a|", extent="both", prepare=in_one_unit)
+@statistic("percent_difference", formula="100 · (b − a) / |a|", extent="both", compares=("a", "b"))
 def percent_difference(at: Study, a: Rate, b: Rate) -> np.ndarray:
     """By what percentage `b` exceeds `a`; missing where `a` is 0. The whole has the median of the regions."""
-    require_one_scale(at)
     if not a.any():
         raise Refusal("meaningless", f"{at.name('a')} is 0 everywhere, so nothing is a percentage of it.")
     if zeros := int((a == 0).sum()):
