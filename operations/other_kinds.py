@@ -26,6 +26,9 @@ def on_target(bound: Bindings, scope: Scope) -> bool:
 
 
 def _tallied(name: str, classes: Quantity, of: Quantity, kind: Kind, **settings: object) -> Applied:
+    if isinstance(classes, Applied) and classes.kind in CLASSES:
+        cause = f"{name} takes a column of classes, and {classes.function} is still to be computed."
+        raise Refusal("meaningless", cause, [f"Run {classes.function} first, and ask {name} of its result."])
     if not isinstance(classes, Column) or classes.kind not in CLASSES:
         fixes = ["If it holds classes: --declare NAME=nominal"]
         raise Refusal(

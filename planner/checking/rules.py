@@ -217,4 +217,8 @@ def _of_amount(link: Link, amount: Quantity) -> Fault | None:
         cause = f"The {name} map shows {what}, an amount, so it mostly shows how large each region is."
         fix = "Divide by area or by a base first, or draw proportionalSymbols."
         return Fault("choropleth-of-counts", cause, fix, (Link("intensify", AREA), link))
+    if isinstance(declared(name)[0].gives.quantity, Applied) and applied(link, Ratio(amount, AREA)):
+        cause = f"{name} takes {what}, an amount, so it mostly measures how large each region is."
+        fix = "Divide by area or by a base first."
+        return Fault("statistic-of-counts", cause, fix, (Link("intensify", AREA), link))
     return None

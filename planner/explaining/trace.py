@@ -53,6 +53,8 @@ def find_row(target: Layer, region: str, routes: list[Route]) -> int:
 
 def trace_record(route: Route, target: Layer, row: int) -> dict[str, Any]:
     """`has` is what a source holds, and `gives` the amounts in its piece of the target."""
+    if hasattr(route.reading.setting, "summarised"):
+        raise Refusal("no-trace", "A statistic of the whole draws on every region.", ["Leave out --on whole."])
     outcome, setting = execute(route), route.reading.setting
     layers = {name: _sources(outcome, transfer, row) for name, transfer in setting.ground.transfers.items()}
     return {

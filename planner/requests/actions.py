@@ -137,7 +137,8 @@ def _map(request: models.MapRequest, desk: Desk) -> Data:
         check_picture(request.output, request.overwrite)
     plan = desk.plan(request)
     with desk.watching():
-        drawn = map_of(plan, request.style, **request.model_dump(include={"classes", "title"}, exclude_none=True))
+        looks = request.model_dump(include={"classes", "title", "cells"}, exclude_none=True)
+        drawn = map_of(plan, request.style, **looks)
     if request.output:
         drawn.save(request.output, overwrite=request.overwrite)
     png = None if request.output else base64.b64encode(drawn._repr_png_()).decode()

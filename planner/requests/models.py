@@ -143,7 +143,11 @@ class MapRequest(Writing, Question):
     output: Text | None = None
     """Write the picture to this file: .png, .svg or .pdf. Left out, the reply holds it."""
     style: Text | None = None
-    """choropleth, isopleth, symbols or categorical. Left out, it is chosen by type."""
+    """choropleth, isopleth, symbols or categorical; for memberships also charts, cartogram, sweep or alternatives.
+    Left out, it is chosen by type.
+    """
+    cells: int | None = None
+    """The width of a grid of membership charts."""
     classes: int | list[float] | None = None
     """The number of classes of a rate, or the breaks between them."""
     title: Annotated[str, Field(max_length=200)] | None = None
