@@ -15,7 +15,7 @@ import pandas as pd
 
 from ...catalog.labels import Kind
 from ...catalog.quantities import Quantity, spoken
-from ...catalog.refusal import Refusal
+from ...catalog.refusal import Refusal, listed
 from ...catalog.types import Regions, Support
 from ..assumptions import Assumption, Doubt
 from ..declaration import operation
@@ -25,6 +25,7 @@ from ..operands import CLASSES
 from ..patterns import HERE, Bindings, Q, R, Slot, Var
 from ..scope import Scope
 from .parameters import Takes, checked
+from .places import shapes_of
 from .study import Study
 from .terms import Statistic
 
@@ -37,7 +38,7 @@ DECLARED: dict[str, Declared] = {}
 ANSWER = " "
 """The key of the answer itself in the record that each source region has of a statistic that is to be moved."""
 _REST = Var("kind"), Var("roles"), Var("intensified")
-_PER_AREA = "an amount, and so compared per km² (for another base, write `per COLUMN`)"
+_PER_AREA = "an amount, which is compared per km² as no other base is named"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,10 @@ class Declared:
     @cached_property
     def pattern(self) -> Statistic:
         return Statistic(self.name, Q, R, *_REST)  # pyright: ignore[reportArgumentType]
+
+    @cached_property
+    def needs_shapes(self) -> bool:
+        return "neighbours" in self.signature.parameters
 
     def call_of(self, bound: Bindings | NumericSite) -> Statistic:
         return Statistic(self.name, bound[Q], bound[R], *(bound[each] for each in _REST))
@@ -133,10 +138,21 @@ class Declared:
         else:
             transfer = setting.transfer_at(support)
             layer, answered, covered = transfer.layer, transfer.footprint.known, np.ones(len(transfer.layer), bool)
+        if call.intensified and layer.has_geometry and not layer.is_regions:
+            cause = f"{spoken(call.intensified[0])} is an amount, and {layer.name} has no areas to put it per."
+            raise Refusal("no-area", cause, ["Give it a base: per COLUMN", "Or ask on regions: --on hex:5km"])
         known = [~pd.isna(each) if each.dtype == object else np.isfinite(each) for each in inputs]
+        if self.needs_shapes:
+            known.append(~pd.isna(shapes_of(layer)))
         study = Study(site, call, layer, usable := np.logical_and.reduce([answered, *known]))
         if len(lacking := np.flatnonzero(covered & ~usable)):
-            study.note(f"For want of a value, {study.short(call)} leaves out {layer.name_rows(lacking)}.")
+            wanted = "a value or a shape" if self.needs_shapes else "a value"
+            study.note(f"For want of {wanted}, {study.short(call)} leaves out {layer.name_rows(lacking)}.")
+        if support == setting.target and (cut := [source.name for source, _ in setting.splits]):
+            study.note(
+                f"Statistics are over {layer.name}, with values estimated from {listed(cut)}. Regions that draw on "
+                "one source are more alike for it, so patterns look surer than they are."
+            )
         study.require(2)
         bound = self.signature.bind_partial()
         bound.apply_defaults()

@@ -7,6 +7,9 @@ from dataclasses import field
 
 from ...catalog.quantities import Applied, Quantity, spoken, term
 
+INPUTS = "inputs"
+"""The parameter for classes and their variables, where a clustering may stand for both."""
+
 
 @term
 class Statistic(Applied):
@@ -21,7 +24,11 @@ class Statistic(Applied):
         return [each for role, each in zip(self.roles, self.arguments, strict=True) if role.rstrip("=") == parameter]
 
     def spelled_arguments(self, spell: Callable[[Quantity], str]) -> list[str]:
-        pairs = zip(self.roles, self.arguments, strict=True)
+        """As a question has them: with keywords, and without the variables that an inner call has named already."""
+        pairs = list(zip(self.roles, self.arguments, strict=True))
+        first, *rest = self.given(self.roles[0].rstrip("="))
+        if self.roles[0] == INPUTS and isinstance(first, Statistic) and tuple(rest) == first.arguments:
+            del pairs[1 : len(rest) + 1]
         return [role * role.endswith("=") + spoken(each) for role, each in pairs]
 
 

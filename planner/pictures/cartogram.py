@@ -46,12 +46,6 @@ def cartogram(
     return both[: len(shapes)], both[len(shapes) :]
 
 
-def misplaced(shapes: np.ndarray, people: np.ndarray) -> float:
-    """The share of the map's area that would have to change hands for areas to be in exact proportion."""
-    area = shapely.area(shapes)
-    return float(np.abs(area / area.sum() - people / people.sum()).sum() / 2)
-
-
 def _warp(shapes: np.ndarray, people: np.ndarray, cells: int) -> Warp:
     bounds = shapely.total_bounds(shapes)
     side = (bounds[2:] - bounds[:2]).max() * (1 + 2 * _SEA) / cells

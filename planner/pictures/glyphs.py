@@ -43,6 +43,8 @@ class Grid:
     region: np.ndarray
     cell: np.ndarray
     share: np.ndarray
+    uneven: float
+    """The share of the people who would have to change cells for all the ground to be equally dense."""
 
     @classmethod
     def over(cls, ground: Flat, people: np.ndarray, across: int) -> Grid:
@@ -52,9 +54,9 @@ class Grid:
         enough = (pieces.coverage >= _LEAST_COVER) | (held >= _LEAST_COVER * np.median(held[held > 0]))
         kept = (charted := enough & (held > 0))[pieces.target]
         target = pieces.target[kept]
-        return cls(
-            ground, cells[charted], pieces.source[kept], charted.cumsum()[target] - 1, on_pieces[kept] / held[target]
-        )
+        uneven = float(np.abs(held / held.sum() - pieces.coverage / pieces.coverage.sum()).sum() / 2)
+        cell, share = charted.cumsum()[target] - 1, on_pieces[kept] / held[target]
+        return cls(ground, cells[charted], pieces.source[kept], cell, share, uneven)
 
     @property
     def frame(self) -> np.ndarray:

@@ -91,9 +91,14 @@ class _Classified:
         title = f"Memberships in {self.at.layer.name}"
         notes = [f"Each chart is a mean over the {self.weight or 'regions'} in its cell."]
         if style == "cartogram":
-            ground, lines, note = self._cartogram(ground, people)
-            title, notes = f"{title}, on a cartogram of {self.weight}", [*notes, note]
+            ground, lines = self._cartogram(ground, people)
         grid = glyphs.Grid.over(ground, people, self.cells)
+        if style == "cartogram":
+            title += f", on a cartogram of {self.weight}"
+            notes.append(
+                f"Full cells hold equal {self.weight}, but for {grid.uneven:.1%} of it. "
+                "The bent lines are a square grid on the ground."
+            )
         if style == "sweep":
             if self.scale not in ("possibilistic", "fuzzy"):
                 raise Refusal("wrong-map", f"{self.scale.capitalize()} memberships have no m to sweep over.")
@@ -107,8 +112,8 @@ class _Classified:
         paint = grid.painter(charts, list(self.colours.values()), lines)
         return [Plate(title, subtitle, grid.frame, paint, legend, self.colours)], notes
 
-    def _cartogram(self, ground: Flat, people: np.ndarray) -> tuple[Flat, np.ndarray, str]:
-        from .cartogram import cartogram, misplaced
+    def _cartogram(self, ground: Flat, people: np.ndarray) -> tuple[Flat, np.ndarray]:
+        from .cartogram import cartogram
         from .glyphs import squares
 
         if self.weight is None:
@@ -116,8 +121,4 @@ class _Classified:
         grid = squares(ground.shapes, self.cells)
         on_ground = np.unique(shapely.STRtree(ground.shapes).query(grid, "intersects")[0])
         shapes, lines = cartogram(ground.shapes, people, shapely.boundary(grid[on_ground]))
-        note = (
-            f"Areas are in proportion to {self.weight}, but for {misplaced(shapes, people):.1%} of the map. "
-            "The lines were a square grid on the ground."
-        )
-        return Flat(shapes, None), lines, note
+        return Flat(shapes, None), lines

@@ -35,10 +35,17 @@ def for_statistics(
         summarised = [_summarised(term) for term in outermost(goal) if not isinstance(term, Constant)]
         over = situation.moved_to(_coarsest(_layers(goal, situation)))
         return [cast(Setting, _Whole(setting, summarised)) for setting in usual(goal, references, over)]
-    if not (moved := [call for call in calls if DECLARED[call.function].is_moved(call)]):
+    if not (movable := [call for call in calls if DECLARED[call.function].moves_by]):
         return []
     settings, layers = usual(goal, references, situation), _layers(goal, situation)
-    if layers[1:] and any(setting.splits or setting.merges for setting in settings):
+    elsewhere = any(setting.splits or setting.merges for setting in settings)
+    if not (moved := [call for call in movable if DECLARED[call.function].is_moved(call)]):
+        if elsewhere and not layers[1:]:
+            name = movable[0].function
+            cause = f"{name} is of the regions of {layers[0].name}, and reaches others only weighted by their people."
+            raise Refusal("no-base", cause, [f"Name the population: {name}(..., {DECLARED[name].moves_by}=COLUMN)"])
+        return settings
+    if elsewhere and layers[1:]:
         cause = (
             f"{moved[0].function} is computed on one layer's regions, not on {listed(each.name for each in layers)}."
         )

@@ -1,0 +1,79 @@
+"""Pictures of memberships, and the charts of statistics."""
+
+import numpy as np
+import pytest
+import shapely
+from matplotlib.colors import to_rgb
+
+from tensity.planner import Refusal, plan
+from tensity.planner.pictures.cartogram import cartogram
+from tensity.planner.pictures.flat import Flat
+from tensity.planner.pictures.glyphs import Grid, bars, streams
+from toys import MOSAIC, close, layer, mosaic
+
+KINDS = {"a": "intensive", "b": "intensive", "pop": "extensive"}
+FOUR = layer([(0, 1), (1, 2), (2, 3), (3, 4)], a=[1, 9, 10, 10], b=[10, 10, 1, 9], pop=[100, 300, 50, 50])
+
+
+def test_a_cartogram_evens_out_density_and_keeps_the_map_whole():
+    regions = mosaic(25, seed=0)
+    people = regions["pop"].to_numpy()
+    shapes, _ = cartogram(regions.geometry.to_numpy(), people, np.array([], object), cells=64)
+    area = shapely.area(shapes)
+    assert np.abs(regions.area / regions.area.sum() - people / people.sum()).sum() > 0.5
+    assert np.abs(area / area.sum() - people / people.sum()).sum() < 0.03
+    assert shapely.is_valid(shapes).all() and shapely.union_all(shapes).area == close(area.sum(), 1e-4)
+
+
+def test_a_cell_takes_the_mean_over_its_people():
+    grid = Grid.over(Flat(FOUR.geometry.to_numpy(), None), FOUR["pop"].to_numpy(), across=2)
+    assert grid.means(np.array([[1.0], [0], [1], [0]])).ravel().tolist() == close([0.25, 0.5])
+    assert grid.uneven == close(0.3)
+
+
+def test_bars_and_streams_are_to_scale():
+    [chart] = bars(np.array([[0.8, 0.4, 0.2]]))
+    assert [np.ptp(outline, axis=0).tolist() for outline, _ in chart] == [[0.75, 1], close([0.25, 0.5]), [0, 0.25]]
+    [chart] = streams(np.array([[[0.2, 0], [0.5, 0.5]]]))
+    assert [shapely.Polygon(outline).area for outline, _ in chart] == close([0.35, 0.25])
+
+
+def test_typicality_is_the_lightness_of_its_class():
+    found = plan("typicality(a, b)", FOUR, declare=KINDS)
+    [panel] = found.map().panels
+    sure_a, unsure_a, sure_b, unsure_b = (to_rgb(panel.key.colours[at]) for at in panel.key.classes_of(panel.values))
+    assert sum(sure_a) < 1.3 < 2.2 < sum(unsure_a) and sum(sure_b) < 1.3 < 2.2 < sum(unsure_b)
+    assert np.argmax(sure_a) == np.argmax(unsure_a) != np.argmax(sure_b) == np.argmax(unsure_b)
+    assert found.map("choropleth").panels[0].values.tolist() == close([0.9, 0.1, 0.9, 0.1])
+
+
+def test_the_first_alternative_is_the_simulated_map():
+    found = plan("s = simulated(cluster(rate, pop), seed=5)", mosaic(30, seed=0), declare=MOSAIC)
+    crisp, first, second, _ = (panel.values.tolist() for panel in found.map("alternatives").panels)
+    assert first == found.run()["s"].tolist() and crisp != first != second
+
+
+@pytest.mark.parametrize("on", [None, "whole"])
+def test_a_statistic_of_the_whole_map_is_drawn_as_its_chart(on, tmp_path):
+    found = plan("moran(a)", FOUR, on, declare=KINDS)
+    assert [panel.title for panel in found.map().panels] == ["Moran scatter plot of a"]
+    found.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Moran scatter plot of a" in page and "mean neighbours" in page and "<canvas" not in page
+
+
+@pytest.mark.parametrize(
+    ("want", "on", "style", "options", "code"),
+    [
+        ("a", None, "charts", {}, "wrong-map"),
+        ("memberships(a, b)", None, "cartogram", {}, "wrong-map"),
+        ("memberships(a, b, scale=absolute)", None, "sweep", {}, "wrong-map"),
+        ("memberships(a, b, of=pop)", layer([(0, 2), (2, 4)]), "charts", {}, "wrong-map"),
+        ("memberships(a, b)", None, "charts", {"cells": 500}, "bad-option"),
+        ("typicality(a, b)", "whole", None, {}, "nothing-to-draw"),
+    ],
+)
+def test_refusals(want, on, style, options, code):
+    with pytest.raises(Refusal) as raised:
+        plan(want, FOUR, on, declare=KINDS).map(style, **options)
+    assert raised.value.code == code
