@@ -22,7 +22,7 @@ from tensity.planner import ask
 
 US_BLOCKS = 8_000_000
 STATE = 40_000
-STATES = (1, 4, 16)  # The first only warms up the workers.
+STATES = (1, 4, 8)  # The first only warms up the workers.
 
 
 def write(folder, states):
