@@ -86,7 +86,7 @@ class PointTable(Layer):
 
     def assume_crs(self, crs: object, *, override: bool) -> None:
         super().assume_crs(crs, override=override)
-        for derived in ("geometry", "total_bounds"):
+        for derived in ("geometry", "total_bounds", "_answers"):
             self.__dict__.pop(derived, None)
 
     def frame(self) -> gpd.GeoDataFrame:

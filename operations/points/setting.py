@@ -157,7 +157,7 @@ class PointSetting(Setting):
     def site(self, bound: Bindings, here: Support) -> NumericSite:
         terms = [each for each in bound.values() if isinstance(each, Quantity)]
         on_points = any(isinstance(each, Points | Field) for each in bound.values())
-        if self.inner and terms and not on_points and not any(map(self._is_mine, terms)):
+        if self.inner and bound and not on_points and not any(map(self._is_mine, terms)):
             return self.inner.site(bound, here)
         return PointSite(bound, here, self)
 

@@ -8,6 +8,8 @@ from ...catalog.overlap.jit import compiled
 OTHER_CLASS = 40.0
 """The unlikeness of two classes. As a similarity it is 0 to the last digit."""
 
+LEAF = 64
+PADDING = 1e200
 TIED = 1 + 1e-12
 """Samples as far above a place as others are below it are tied, though rounding parts them."""
 
@@ -67,33 +69,80 @@ def _mean(unlike: np.ndarray, values: np.ndarray, least: float, cut: float) -> f
 
 
 @_summing
-def _limit(unlike: np.ndarray, known: np.ndarray, own: float, steepness: float, most: float) -> None:
-    for j in range(len(unlike)):
-        unlike[j] = max(unlike[j], min((known[j] - own) ** 2 * steepness, most))
+def _gather(
+    leaves: np.ndarray,
+    values: np.ndarray,
+    own: np.ndarray,
+    steepness: np.ndarray,
+    most: np.ndarray,
+    bounds: np.ndarray,
+    limit: float,
+    unlike: np.ndarray,
+    held: np.ndarray,
+) -> tuple[int, int]:
+    """Fill `unlike` and `held` from the leaves that reach the limit. Gives their length, and the count within it."""
+    length = within = 0
+    for leaf in range(len(leaves)):
+        if bounds[leaf] <= limit:
+            part = unlike[length : length + LEAF]
+            for j in range(len(part)):
+                part[j] = leaves[leaf, -1, j]
+            for covariate in range(len(own)):
+                known, x, steep, top = leaves[leaf, covariate], own[covariate], steepness[covariate], most[covariate]
+                for j in range(len(part)):
+                    part[j] = max(part[j], min((known[j] - x) * (known[j] - x) * steep, top))
+            count = _count(part, limit)
+            if count:
+                kept = held[length : length + LEAF]
+                for j in range(len(part)):
+                    kept[j] = values[leaf, j]
+                length, within = length + LEAF, within + count
+    return length, within
+
+
+@_summing
+def _bound(boxes: np.ndarray, own: np.ndarray, steepness: np.ndarray, most: np.ndarray, bounds: np.ndarray) -> None:
+    """The least unlikeness that each leaf's box allows."""
+    for leaf in range(len(bounds)):
+        bounds[leaf] = 0
+    for covariate in range(len(own)):
+        low, high, x = boxes[0, covariate], boxes[1, covariate], own[covariate]
+        for leaf in range(len(bounds)):
+            gap = max(low[leaf] - x, x - high[leaf], 0.0)
+            bounds[leaf] = max(bounds[leaf], min(gap**2 * steepness[covariate], most[covariate]))
 
 
 @compiled
 def similar_means(
-    known: np.ndarray,
+    leaves: np.ndarray,
     values: np.ndarray,
+    boxes: np.ndarray,
     at: np.ndarray,
     steepness: np.ndarray,
     most: np.ndarray,
     cut: float,
     keep: int,
 ) -> np.ndarray:
-    """Two rows: the weighted means and the least unlikeness. `known` has a row for each covariate.
+    """Two rows: the weighted means and the least unlikeness.
 
     The samples that count are the `keep` most alike or, if that is 0, those up to `cut`; and always the best.
+    A leaf holds like samples, with a row for each covariate and a last one that is `PADDING` where it has no sample.
     """
-    found, unlike = np.empty((2, len(at))), np.empty(len(values))
+    found, bounds = np.empty((2, len(at))), np.empty(len(leaves))
+    unlike, held = np.empty(values.size), np.empty(values.size)
     for place in range(len(at)):
-        unlike[:] = 0
-        for covariate in range(len(known)):
-            _limit(unlike, known[covariate], at[place, covariate], steepness[place, covariate], most[covariate])
-        least = _least(unlike)
+        own, steep = at[place], steepness[place]
+        _bound(boxes, own, steep, most, bounds)
+        limit = max(cut * (1.2 if keep else 1), _least(bounds)) * TIED
+        length = 0
+        for _ in range(400):
+            length, within = _gather(leaves, values, own, steep, most, bounds, limit * TIED, unlike, held)
+            if within >= max(keep, 1):
+                break
+            limit = 2 * limit + 1e-3
+        least = _least(unlike[:length])
         if keep:
-            cut = _cut_for(unlike, keep, least, cut)
-        found[0, place] = _mean(unlike, values, least, max(cut, least) * TIED)
+            cut = min(_cut_for(unlike[:length], keep, least, cut), limit)
+        found[0, place] = _mean(unlike[:length], held[:length], least, max(cut, least) * TIED)
         found[1, place] = least
     return found

@@ -45,18 +45,33 @@ class Likeness:
         return np.minimum(squares * self._steepness(at).T[:, :, None], self._most[:, None, None])
 
     def predict(self, places: Places, *, threshold: float = 0, share: float | None = None) -> Prediction:
-        from .likeness import similar_means
+        from .likeness import LEAF, PADDING, similar_means
 
-        count, known, values = len(self.samples), self._known.T.copy(), self.samples.values.astype(float)
+        count, scaled = len(self.samples), self._known / np.sqrt(self._variance + 1e-300)
+        order = _in_leaves(scaled, np.arange(count), LEAF)
+        rows = np.pad(order, (0, -count % LEAF), mode="edge").reshape(-1, LEAF)
+        known, values = self._known[rows].transpose(0, 2, 1), self.samples.values[rows].astype(float)
+        leaves = np.hstack([known, PADDING * (np.arange(rows.size) >= count).reshape(-1, 1, LEAF)]).copy()
+        boxes = np.array([known.min(axis=2).T, known.max(axis=2).T]).copy()
         keep = 0 if share is None else kept(count, share)
         cut = 1.0 if keep else -np.log(max(threshold, 1e-300))
 
         def work(rows: slice) -> np.ndarray:
             at = np.ascontiguousarray(places.take(rows).matrix(self.names))
-            return similar_means(known, values, at, self._steepness(at), self._most, cut, keep)
+            return similar_means(leaves, values, boxes, at, self._steepness(at), self._most, cut, keep)
 
         value, least = in_chunks(work, len(places), 20_000_000 // count)
         return Prediction(value, uncertainty=-np.expm1(-least))
+
+
+def _in_leaves(points: np.ndarray, rows: np.ndarray, leaf: int) -> np.ndarray:
+    """The rows in the order of a k-d tree whose leaves are all full but the last."""
+    if len(rows) <= leaf or not points.shape[1]:
+        return rows
+    rows = rows[np.argsort(points[rows, points[rows].var(axis=0).argmax()], kind="stable")]
+    return np.concatenate(
+        [_in_leaves(points, half, leaf) for half in np.split(rows, [-(-len(rows) // (2 * leaf)) * leaf])]
+    )
 
 
 def kept(count: int, share: float) -> int:

@@ -163,7 +163,7 @@ class _Reader:
                 f"If it is measured, as a height is: {declare_flag(name, 'intensive')}"
             ]
             raise Refusal("immovable", f"{name} is {column.kind}, which is neither summed nor interpolated.", fixes)
-        if holds_points(self.target):
+        if holds_points(self.target) or (self.wishes.method and self._goal == column):
             cause = f"{name} is an amount at points, which is summed in regions and never interpolated."
             fixes = [f"For a smooth surface: density({name})", "For the ground around each: --on buffer:FILE:500m"]
             fixes += [f"If it is measured, as a height is: {declare_flag(name, 'intensive')}"] * bool(column.name)
