@@ -56,8 +56,9 @@ def known_parts(whole: Column, others: list[Column], operands: Operands) -> Know
     transfer, total = operands.transfer(whole), operands.values(whole)
     for other in others:
         layer = operands.catalog.layer(other)
-        across = None if layer is transfer.layer else operands.atlas.pieces(layer, transfer.layer)
-        if not across or across.relation is not Relation.FINER:
+        if layer is transfer.layer or np.isclose(np.nansum(operands.catalog.values(other)), np.nansum(total), ROUNDING):
+            continue  # It holds the whole amount, and is a source in its own right.
+        if not (across := operands.atlas.pieces(layer, transfer.layer)) or across.relation is not Relation.FINER:
             continue
         parts = KnownParts(transfer, layer, operands.catalog.values(other))
         rest = total - parts.amounts[0]
