@@ -27,10 +27,6 @@ Window = tuple[slice, slice]
 """Rows and columns."""
 
 
-def is_raster(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in SUFFIXES
-
-
 class Raster:
     """`bands` are named by their descriptions or else by the file: `dem`, or `stack_1` and `stack_2`."""
 
@@ -150,12 +146,12 @@ def write_geotiff(
     layout = {"count": len(bands), "height": height, "width": width, "dtype": "float64", "nodata": np.nan}
     storage = {"compress": "deflate", "predictor": 3, "tiled": True, "interleave": "band", "bigtiff": "if_safer"}
     place = {"transform": rasterio.Affine(*transform[:6]), "crs": crs and crs.to_wkt()}
-    with (
-        whole_file(path, overwrite) as temporary,
-        rasterio.open(temporary, "w", "GTiff", **layout, **storage, **place) as file,
-    ):
-        for number, (name, values) in enumerate(bands.items(), 1):
-            file.write(values.astype(float), number)
-            file.set_band_description(number, name)
-        if record is not None:
-            file.update_tags(**{METADATA_KEY: json.dumps(record)})
+    with rasterio.MemoryFile() as memory:  # GDAL does not report a full disk, so Python writes the bytes.
+        with memory.open(driver="GTiff", **layout, **storage, **place) as file:
+            for number, (name, values) in enumerate(bands.items(), 1):
+                file.write(values.astype(float), number)
+                file.set_band_description(number, name)
+            if record is not None:
+                file.update_tags(**{METADATA_KEY: json.dumps(record)})
+        with whole_file(path, overwrite) as temporary:
+            temporary.write_bytes(memory.getbuffer())

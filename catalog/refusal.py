@@ -46,4 +46,6 @@ def optional(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         fix = f'In the Tensity folder, run: pip install ".[{extra}]"'
-        raise Refusal("extra-absent", f"This needs {module}, from the extra `{extra}`.", [fix]) from error
+        raise Refusal(
+            "extra-absent", f"This needs {module.partition('.')[0]}, from the extra `{extra}`.", [fix]
+        ) from error

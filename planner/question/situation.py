@@ -171,5 +171,6 @@ def _require_regions(source: Layer, target: Layer) -> None:
         if not len(layer):
             raise Refusal("empty-layer", f"{layer.name} has no rows.")
         if not layer.is_regions:
-            fixes = ["For the ground around them: --on buffer:FILE:500m"] if layer is target else []
+            file = layer.file.address if layer.file else "FILE"
+            fixes = [f"For the ground around them: --on buffer:{file}:500m"] if layer is target else []
             raise Refusal("not-regions", f"{layer.name} holds points or lines, and this needs polygons.", fixes)
