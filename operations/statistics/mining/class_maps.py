@@ -11,7 +11,7 @@ from ..parameters import Amount, Classes
 from ..study import Study
 from .proximity import to_nearest
 from .stacks import Label, coded, is_class, require_few, text_of, unknown_class
-from .zones import require_weights
+from .zones import weights_of
 
 
 def _one_legend(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:
@@ -34,17 +34,16 @@ def coincidence(at: Study, a: Classes, b: Classes, of: Amount | None = None) -> 
 
     A region has 100 where they agree and 0 where not, and the whole has the percentage that agrees.
     """
-    assert of is not None
-    require_weights(at, of)
+    weights, by = weights_of(at, of)
     first, second, texts = _one_legend(at, a, b)
-    table = np.bincount(first * len(texts) + second, of, len(texts) ** 2).reshape(len(texts), -1)
+    table = np.bincount(first * len(texts) + second, weights, len(texts) ** 2).reshape(len(texts), -1)
     rows, columns, same = np.unique(first), np.unique(second), table.diagonal()
     if not np.intersect1d(rows, columns).size:
         at.note(f"{at.name('a')} and {at.name('b')} have no class in common, so nothing can agree.")
-    overall, unit = 100 * same.sum() / table.sum(), "km²" if at.call.given("of") == [AREA] else at.name("of")
+    overall, unit = 100 * same.sum() / table.sum(), "km²" if by == str(AREA) else by or "number"
     body = [[texts[row], *table[row, columns], 100 * same[row] / table[row].sum()] for row in rows]
     foot = ["% same", *(100 * same / table.sum(axis=0))[columns], overall]
-    title = f"Coincidence of {at.name('a')} (rows) and {at.name('b')} (columns), in {unit}"
+    title = f"Coincidence of {at.name('a')} (rows) and {at.name('b')} (columns), by {unit}"
     at.table(title, ["class", *(texts[column] for column in columns), "% same"], [*body, foot])
     at.summary = overall, {}
     return 100.0 * (first == second)

@@ -20,11 +20,12 @@ _MOST_INDICATED = 8
 
 
 def effect_of(at: Study, terms: np.ndarray) -> float:
-    """The design effect over the study's regions. Only the order of distances matters, so it needs no CRS."""
+    """The design effect over the study's regions. It goes by nearness alone, so it needs no CRS."""
     if not at.layer.has_geometry:
         return np.nan
-    centres = at.places.points if at.layer.crs else shapely.bounds(at.shapes).reshape(-1, 2, 2).mean(axis=1)
-    return design_effect(np.nan_to_num(centres), terms)
+    middles = shapely.bounds(at.shapes).reshape(-1, 2, 2).mean(axis=1)
+    placed = ~np.isnan(middles[:, 0])
+    return design_effect(middles[placed], terms[placed]) if placed.any() else np.nan
 
 
 def chances(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:

@@ -42,10 +42,14 @@ def _by_its_base(given: Given) -> None:
     given["of"] = base
 
 
-def require_weights(at: Study, weights: np.ndarray) -> None:
-    if weights.min() < 0 or not weights.any():
+def weights_of(at: Study, of: np.ndarray | None) -> tuple[np.ndarray, str | None]:
+    """The argument `of` and its name. Without it each row counts once, as do points, which have no area."""
+    if of is None or (at.call.given("of") == [AREA] and at.layer.has_geometry and not at.layer.is_regions):
+        return np.ones(len(at)), None
+    if of.min() < 0 or not of.any():
         cause = f"{at.call.function} cannot weigh by {at.name('of')}, which is negative somewhere or 0 everywhere."
         raise Refusal("meaningless", cause)
+    return of, at.name("of")
 
 
 @statistic("composite", formula="Σ x · s / Σ s in each zone", prepare=_by_its_base)
@@ -55,9 +59,7 @@ def composite(at: Study, x: Averaged, zones: Classes, of: Amount | None = None) 
     In the mean of another statistic, each region counts once.
     """
     (codes, labels), name = coded(zones), at.name("x")
-    if of is not None:
-        require_weights(at, of)
-    weights = np.ones(len(x)) if of is None else of
+    weights, by = weights_of(at, of)
     means = np.bincount(codes, x * weights) / np.bincount(codes, weights)
     listed = codes < MOST_CLASSES
     members = dict(zip(map(text_of, labels), members_of(x[listed], codes[listed]), strict=False))
@@ -66,7 +68,7 @@ def composite(at: Study, x: Averaged, zones: Classes, of: Amount | None = None) 
         for (label, each), mean in zip(members.items(), means, strict=False)
     ]
     title = f"{name} by {at.name('zones')}"
-    weighted = "" if of is None else f", with means weighted by {at.name('of')}"
+    weighted = f", with means weighted by {by}" if by else ""
     cut = f" (the first {len(rows)} of {len(labels):,})" if len(rows) < len(labels) else ""
     at.table(title + weighted + cut, ["zone", *SUMMARY], rows)
     box_plot(at, title + cut, "zone", name, members)

@@ -38,9 +38,10 @@ def test_the_design_effect_of_a_smoothed_field():
     assert design_effect(places, noise[0].ravel()) == pytest.approx(1, abs=0.1)
 
 
-def test_tests_need_no_crs(noisy):
+def test_tests_need_no_crs_and_not_every_shape(noisy):
     with_crs = noisy.ask("correlation(a, b)", a="intensive", b="intensive")
     noisy.cells = noisy.cells.set_crs(None, allow_override=True)
+    noisy.cells.loc[3, "geometry"] = None
     assert noisy.ask("correlation(a, b)", a="intensive", b="intensive").z == close(with_crs.z)
 
 

@@ -1,4 +1,5 @@
 import pytest
+import shapely
 
 from tensity.planner import ask
 from toys import MOSAIC, answer, close, layer, mosaic, refusal
@@ -40,3 +41,9 @@ def test_a_template_from_another_layer_on_a_grid():
     declare = {"p": "intensive per area", "soil": "nominal"}
     found = ask("z = composite(p, majority(soil))", sources, on="grid:1km", declare=declare, method="area")
     assert found["z"].tolist() == close([3, 3, 9])
+
+
+def test_samples_count_once_each():
+    samples = layer(shapely.points([0, 1, 5], 0), p=[1, 4, 9], soil=list("aab"))
+    declare = {"p": "intensive per area", "soil": "nominal"}
+    assert answer("composite(p, soil)", samples, declare=declare) == close([2.5, 2.5, 9])
