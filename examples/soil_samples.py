@@ -19,7 +19,7 @@ WEST, NORTH, CELL, CELLS = 190_000, 320_000, 20, 100
 
 
 def save_landscape(folder):
-    """Organic matter gathers on low, flat ground, and has a pattern of its own besides. Gives each parcel's true mean."""
+    """Organic matter gathers on low, flat ground, and has a pattern of its own too. Gives the parcels' true means."""
     random = np.random.default_rng(3)
     hills, own = (each / each.std() for each in gaussian_filter(random.normal(size=(2, CELLS, CELLS)), (0, 7, 7)))
     heights = 120 + 12 * hills

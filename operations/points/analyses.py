@@ -11,7 +11,7 @@ from ...catalog.quantities import Applied, Column, Count, Quantity, published_ra
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.forms import metres
 from ...catalog.types import Points
-from ..assumptions import Assumption
+from ..assumptions import Assumption, Doubt
 from ..declaration import Values, operation
 from ..functions import function
 from ..patterns import HERE, Bindings, Q, R, Slot, extensive
@@ -177,6 +177,10 @@ def pixels(at: PointSite, band: Values) -> Values:
     return source.sample(band)
 
 
+def _smooth(bound: Bindings, scope: Scope) -> list[Assumption]:
+    return [Assumption("is smooth from one cell to the next", spoken(bound[Q]), Doubt.MILD)]
+
+
 def _declare_derivative(name: str) -> None:
     first, *rest = name.split("_")
     formula, kind = f"{name.replace('_', ' ')} of the heights", Kind.OTHER if name == "aspect" else Kind.INTENSIVE
@@ -191,7 +195,9 @@ def _declare_derivative(name: str) -> None:
     meaning.__doc__ = derive.__doc__ = inspect.getdoc(DERIVATIVES[name])
     function(name)(meaning)
     gives = Slot(Surface("terrain", _pattern(name, kind)), FIELD)
-    operation(first + "".join(rest).title(), takes=[Slot(Q, FIELD)], gives=gives, formula=formula, cost=2)(derive)
+    operation(
+        first + "".join(rest).title(), takes=[Slot(Q, FIELD)], gives=gives, formula=formula, cost=2, assumes=_smooth
+    )(derive)
 
 
 for _name in DERIVATIVES:

@@ -96,10 +96,14 @@ def is_group_of_points(target: Layer) -> bool:
     return isinstance(target, Grouping) and holds_points(target.members)
 
 
+def no_area(group: Layer) -> Refusal:
+    return Refusal("no-area", f"{group.name} groups points, which have no area.", ["Ask on regions or on a grid."])
+
+
 def stations_of(target: Layer, plane: Plane, step: float, most: int = 1024) -> Stations:
     """Nodes lie about `step` apart, and up to `most` in a region. A grid's cell of that size has only its centre."""
     if is_group_of_points(target):
-        raise Refusal("no-area", f"{target.name} groups points, which have no area.", ["Ask on regions or on a grid."])
+        raise no_area(target)
     if (places := _lone_places(target, plane, step)) is not None:
         rows = np.flatnonzero(np.isfinite(xy := plane.of(places, target)).all(axis=1))
         return Stations(xy[rows], rows, np.ones(len(rows)), len(target), are_nodes=False)

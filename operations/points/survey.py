@@ -33,6 +33,8 @@ class Survey(Source):
         self.goal, self.column, self.wishes = goal, goal.columns()[0], wishes
         self._pinned = [] if wishes.pinned is None else fits_of(wishes.pinned, str(self.column))
         named = [*wishes.covariates, *wishes.parameters.get("covariates", ())]
+        if wishes.method in PREDICTORS and "covariates" not in PREDICTORS[wishes.method].model_fields:
+            named = ["none"]
         self.layout = layout = Layout(self.column, catalog, target, within, named, next(iter(self._pinned), None))
         self.layer, self.stations, self.samples, self.places = (
             layout.layer,
@@ -65,7 +67,7 @@ class Survey(Source):
             return {self._surface(fit.weights): fit for fit in self._pinned}
         method, avoid = self.wishes.method, self.wishes.avoid
         if method in self.lacking:
-            cause = f"{method} needs {wording.joined(self.lacking[method])}, and {self.column} has not."
+            cause = f"{method} needs {wording.joined(self.lacking[method])}, which {self.column} lacks."
             raise Refusal(
                 "unsupported-method", cause, ["Leave out --method, and those that the data supports are tried."]
             )

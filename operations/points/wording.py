@@ -47,8 +47,9 @@ def trials(survey: Survey) -> list[str]:
         f"{len(survey.samples):,} samples, each held out a median {number(tested)} m from the rest; "
         f"the target lies a median {number(needed)} m from them"
         + ("; so errors there may be much larger" if tested < _FAR_SHORT * needed else ""),
-        f"covariates on offer: {listed(survey.samples.covariates, 20) or 'none'}",
     ]
+    if survey.samples.covariates:
+        lines.append(f"covariates on offer: {listed(survey.samples.covariates, 20)}")
     by_need: dict[str, list[str]] = {}
     for name, needs in survey.lacking.items() if survey.wishes.method is None else ():
         by_need.setdefault(joined(needs), []).append(name)

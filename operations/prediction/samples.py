@@ -100,9 +100,14 @@ class Samples(Places):
 
     @cached_property
     def breadth(self) -> float:
-        """The spread of the places across their main direction, as a share of that along it."""
-        across, along = np.linalg.eigvalsh(np.cov(self.xy.T)) if len(self) > 2 else (0, 1)
-        return float(np.sqrt(max(across, 0) / along))
+        """The spread across the main direction as a share of that along it: overall, or among neighbours."""
+        near = self.xy[self.nearest(self.xy[self.some(50)], 30)[1]]
+        return float(max(_breadth(self.xy), np.median([_breadth(xy) for xy in near])))
+
+
+def _breadth(xy: np.ndarray) -> float:
+    across, along = np.linalg.eigvalsh(np.cov(xy.T)) if len(xy) > 2 else (0, 1)
+    return np.sqrt(max(across, 0) / along)
 
 
 class Prediction(NamedTuple):

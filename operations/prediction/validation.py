@@ -93,9 +93,13 @@ def _split(samples: Samples, seeds: np.ndarray, clusters: int, used: int, random
 
 
 def _matching(tested: np.ndarray, needed: np.ndarray) -> np.ndarray:
-    """Weights that bring the tested distances nearer still to the needed ones, by quarters, within a factor of 3."""
+    """Weights that bring the tested distances nearer still to the needed ones, by quarters, within a factor of 3.
+
+    A stray sample, far beyond any distance that is needed, hardly counts.
+    """
+    stray = np.maximum(tested / (3 * max(needed.max(), np.median(tested))), 1)
     edges = np.quantile(tested, [0.25, 0.5, 0.75])
     quarter = np.searchsorted(edges, tested)
     have = np.bincount(quarter, minlength=4) / len(tested)
     want = np.bincount(np.searchsorted(edges, needed), minlength=4) / len(needed)
-    return np.clip(want[quarter] / have[quarter], 1 / 3, 3)
+    return np.clip(want[quarter] / have[quarter], 1 / 3, 3) / stray**4

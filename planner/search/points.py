@@ -24,7 +24,7 @@ from ...operations.points.falls import Falls
 from ...operations.points.fields import Density, Pixels
 from ...operations.points.method import AVERAGE, Wishes, method_named, predictor_of
 from ...operations.points.setting import Parts, PointSetting
-from ...operations.points.stations import Plane, is_group_of_points
+from ...operations.points.stations import Plane, is_group_of_points, no_area
 from ...operations.points.survey import Survey
 from ...operations.prediction.contest import PREDICTORS
 from ...operations.setting import Setting
@@ -43,6 +43,8 @@ def with_points(usual: Maker, goal: Quantity, references: References, situation:
     if not (mine := [term for term in terms if _is_on_points(term, situation)]):
         return usual(goal, references, situation)
     _suggest_crs(mine, situation)
+    if is_group_of_points(situation.target) and AREA in goal.leaves():
+        raise no_area(situation.target)
     wishes, inners = _wishes(situation), []
     if others := tuple(term for term in terms if term not in mine):
         between = copy(situation)
@@ -106,6 +108,8 @@ def _wishes(situation: Situation) -> Wishes:
             fixes = ["Write, for example: --method 'inverseDistance(power=2)'"]
             raise Refusal("bad-option", f"The parameters in {typed} are not of the form NAME=VALUE.", fixes)
         parameters = {name: plain(node) for name, node in call.keywords}
+        if isinstance(lone := parameters.get("covariates"), str):
+            parameters["covariates"] = (lone,)
         predictor_of(method, parameters)
     covariates = tuple(name.strip() for text in options.covariates for name in text.split(",") if name.strip())
     avoid, skip = frozenset(map(str.lower, options.avoid)), options.missing == "skip"
@@ -118,7 +122,7 @@ class _Reader:
         transfers = inner.ground.transfers.values() if inner else ()
         self._known = [(each.layer, each.footprint.known) for each in transfers if each.layer.is_regions]
         self._made: dict[Any, Survey] = {} if inner else vars(self.target).setdefault("_surveys", {})
-        self._goal = goal
+        self._goal, self._is_to_be_predicted = goal, wishes.method and len(situation.wants) == 1
 
     def read(self, terms: list[Quantity]) -> Parts:
         parts = self.parts
@@ -163,7 +167,7 @@ class _Reader:
                 f"If it is measured, as a height is: {declare_flag(name, 'intensive')}"
             ]
             raise Refusal("immovable", f"{name} is {column.kind}, which is neither summed nor interpolated.", fixes)
-        if holds_points(self.target) or (self.wishes.method and self._goal == column):
+        if holds_points(self.target) or (self._is_to_be_predicted and self._goal == column):
             cause = f"{name} is an amount at points, which is summed in regions and never interpolated."
             fixes = [f"For a smooth surface: density({name})", "For the ground around each: --on buffer:FILE:500m"]
             fixes += [f"If it is measured, as a height is: {declare_flag(name, 'intensive')}"] * bool(column.name)

@@ -94,6 +94,12 @@ def test_ten_samples_on_a_line_get_no_kriging_and_stay_in_range():
     assert refusal("om", line, target, declare={"om": "intensive"}, method="kriging").code == "unsupported-method"
 
 
+def test_one_sample_in_the_wrong_place_does_not_spoil_kriging(cores, sites):
+    strayed = pd.concat([cores, points((400, 300), zinc=[450.0], height=[100.0])], ignore_index=True)
+    clean, found = (ask("zinc", each, sites[0], declare=ZINC, method="kriging") for each in (cores, strayed))
+    assert rmse(found.zinc - clean.zinc) < 0.5 * clean.zinc_se.mean()
+
+
 def test_repeats_and_gaps_are_handled_and_reported():
     samples = points((0, 0), (0, 0), (4, 0), (0, 4), (4, 4), (2, 2), zinc=[10, 30, 5, 7, 9, NA])
     samples.loc[4, "geometry"] = None
