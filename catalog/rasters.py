@@ -18,7 +18,6 @@ from .files.datafile import METADATA_KEY, reading
 from .geometry import planes
 from .refusal import Refusal, optional, suggestion
 
-SUFFIXES = (".tif", ".tiff")
 MOST_PIXELS = 100_000_000
 """In one read."""
 _TILE = 1024

@@ -109,12 +109,13 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
         for line in outcome.route.reading.setting.amounts(outcome.made):
             uses.setdefault(line, []).append(name)
         notes += [*outcome.route.reading.setting.notes(), *(note for found in outcome.findings for note in found.notes)]
+    figures = [figure for outcome in outcomes.values() for found in outcome.findings for figure in found.figures]
     tables = [table for outcome in outcomes.values() for found in outcome.findings for table in found.tables]
     return record | {
         "answers": answers,
         "account": [vars(line) | {"wants": names} for line, names in uses.items()],
         "notes": list(dict.fromkeys(notes)),
-        "figures": [figure for outcome in outcomes.values() for found in outcome.findings for figure in found.figures],
+        "figures": [figure for at, figure in enumerate(figures) if figure not in figures[:at]],
         "colours": {
             name: last.colours for name, each in outcomes.items() for last in each.findings[-1:] if last.colours
         },
