@@ -15,6 +15,7 @@ from ...catalog.files.whole import check_target
 from ...catalog.layers import Layer
 from ...catalog.quantities import Column
 from ...catalog.targets.forms import buffer_parts, is_derived
+from ..running.output import refuse_input
 from .format import VERSION, SavedAnswer, Workflow, saved_steps
 
 if TYPE_CHECKING:
@@ -24,9 +25,11 @@ if TYPE_CHECKING:
 def save(plan: Plan, path: str | os.PathLike[str], *, overwrite: bool) -> None:
     path = Path(path)
     check_target(path, overwrite)
+    refuse_input(plan, path)
     workflow, frames = as_workflow(plan, path)
     for beside in frames:
         check_output(beside, overwrite)
+        refuse_input(plan, beside)
     with whole_file(path, overwrite) as temporary:
         temporary.write_text(workflow.model_dump_json(indent=2, exclude_defaults=True) + "\n", encoding="utf-8")
         for beside, frame in frames.items():

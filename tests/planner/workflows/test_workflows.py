@@ -57,6 +57,8 @@ def test_paths_are_relative_and_nothing_is_replaced_unasked(folder):
     assert_geodataframe_equal(load(path).run(), best.run())
     with pytest.raises(Refusal, match="--overwrite"):
         best.save(path)
+    with pytest.raises(Refusal, match="is an input"):
+        best.save(folder / "tracts.gpkg", overwrite=True)
 
 
 @pytest.mark.parametrize(
