@@ -12,6 +12,7 @@ from ...catalog.types import Type
 from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
+from ...operations.points.analyses import is_charted
 from ...operations.statistics.declaring import DECLARED
 from ...operations.statistics.terms import Statistic, outermost
 from ..question.meaning import noun
@@ -36,7 +37,7 @@ def is_one_value(route: Route) -> bool:
     """Whether the answer is made of statistics of the whole map, which a map of it would only repeat."""
     terms = [term for term in outermost(route.reading.goal.quantity) if not isinstance(term, Constant)]
     summarised = getattr(route.reading.setting, "summarised", ())
-    return all(
+    return is_charted(route.reading.goal.quantity) or all(
         term in summarised or (isinstance(term, Statistic) and DECLARED[term.function].extent == "map-wide")
         for term in terms
     )

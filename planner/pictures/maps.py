@@ -15,6 +15,7 @@ import numpy as np
 
 from ...catalog.files.whole import check_target, whole_file
 from ...catalog.refusal import Refusal, listed, optional, suggestion
+from ...operations.points.analyses import is_charted
 from ...operations.statistics.terms import Statistic
 from ..plans import Plan
 from ..running.execution import Outcome, execute
@@ -134,7 +135,8 @@ def _assumed(plan: Plan) -> list[str]:
 def _charts(outcome: Outcome, *, alone: bool) -> list[Plate]:
     """A statistic's own charts: all of them if it has no map, and else its one chart, if it has just one."""
     step = outcome.route.step
-    figures = outcome.findings[-1].figures if isinstance(step.type.quantity, Statistic) else []
+    has_charts = isinstance(step.type.quantity, Statistic) or is_charted(step.type.quantity)
+    figures = outcome.findings[-1].figures if has_charts else []
     if alone and not figures:
         cause = f"{outcome.route.reading.want.text} is one value for the whole map, and has no chart."
         raise Refusal("nothing-to-draw", cause, ["`tensity run` prints it."])
