@@ -59,7 +59,10 @@ def h3_cells(name: str, resolution: int, sources: list[Layer]) -> Tiling:
     rings = [h3.cell_to_boundary(cell) for cell in ids]
     owners = np.repeat(np.arange(len(ids)), [len(ring) for ring in rings])
     shapes = shapely.polygons(shapely.linearrings(np.concatenate(rings)[:, ::-1], indices=owners))
-    return Tiling(name, gpd.GeoDataFrame({"h3": ids}, geometry=gpd.GeoSeries(shapes, crs=planes.LONLAT)))
+    frame = gpd.GeoDataFrame({"h3": ids}, geometry=gpd.GeoSeries(shapes, crs=planes.LONLAT))
+    if all(map(holds_points, sources)):  # Points cover no ground by which cells could be left out later.
+        frame = frame.iloc[np.unique(frame.sindex.query(shapely.box(*bounds.T))[1])].reset_index(drop=True)
+    return Tiling(name, frame)
 
 
 def _true_plane(layer: Layer) -> CRS:

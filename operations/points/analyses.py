@@ -27,6 +27,11 @@ OF_SAMPLES, OF_EVENTS = ("variogram", "sample_next"), ("density", "ripley")
 CALLS = (*OF_SAMPLES, *OF_EVENTS, *DERIVATIVES)
 
 
+def is_charted(answer: Quantity) -> bool:
+    """Whether its picture is a chart, and no map."""
+    return isinstance(answer, Applied) and answer.function in ("variogram", "ripley")
+
+
 def _call(name: str, argument: Quantity, kind: Kind, **settings: object) -> Applied:
     given = tuple((key, value) for key, value in settings.items() if value is not None)
     return Applied(name, (argument,), given, kind)

@@ -95,7 +95,7 @@ class Search:
                 here, there = (np.append(values, np.nan)[each] for each in rows())
                 return here, there
 
-            for name in dataset.columns[:_MOST_COLUMNS]:
+            for name in _measured(dataset)[:_MOST_COLUMNS]:
                 yield Candidate(name, partial(read, name), partial(dataset.label, name))
 
     def _rows_under(self, layer: Layer, xy: np.ndarray) -> np.ndarray:
@@ -119,7 +119,7 @@ class Search:
         def label(band: str) -> Label | None:
             return dataset.declared.get(band) or (Label(band, Kind.NOMINAL) if band in raster.paletted else None)
 
-        for band in raster.bands:
+        for band in _measured(dataset):
             yield Candidate(band, partial(read, band), partial(label, band), layer)
             if _HEIGHTS.search(band) and np.prod(raster.shape) <= MOST_FOR_TERRAIN and not raster.transform.b:
                 for name in (name for name in DERIVATIVES if name != "aspect"):
@@ -135,6 +135,13 @@ class Search:
         for name in own.columns:
             if name.lower() in theirs and name not in places:
                 yield Candidate(name, partial(read, name), partial(own.label, name))
+
+
+def _measured(dataset: Dataset) -> list[str]:
+    """Its columns, less earlier predictions. Those may hold the very samples that cross-validation leaves out."""
+    names = dataset.columns
+    predicted = [name for name in names if f"{name}_se" in names and dataset.saved.is_estimate(name)]
+    return [name for name in names if not {name, name.rpartition("_")[0]} & set(predicted)]
 
 
 def _column(dataset: Dataset, name: str) -> np.ndarray:

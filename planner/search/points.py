@@ -87,7 +87,12 @@ def _suggest_crs(terms: list[Quantity], situation: Situation) -> None:
     """A table's x and y have no CRS. None is assumed, but that of a layer in which they lie is named."""
     others = [situation.target, *situation.catalog.boundaries]
     for layer in (situation.catalog.layer(term.columns()[0]) for term in terms):
-        if layer.crs is None and not isinstance(situation.target, Grouping):
+        if (
+            layer.crs is None
+            and holds_points(layer)
+            and layer.geometry.crs is None
+            and not isinstance(situation.target, Grouping)
+        ):
             box = shapely.box(*np.nan_to_num(layer.total_bounds))
             for other in (other for other in others if other.crs and box.intersects(shapely.box(*other.total_bounds))):
                 if code := other.require_crs().to_authority():

@@ -66,6 +66,8 @@ def test_amounts_at_points_are_never_interpolated():
 def test_a_grid_over_events_holds_them_all():
     fires = {"fires": layer(shapely.points(np.random.default_rng(0).random((200, 2)) * 5)).to_crs(4326)}
     assert sum(answer("fires", fires, "grid:1km", {})) == 200
+    cells = answer("fires", fires, "h3:7", {})
+    assert (sum(cells), len(cells) < 20) == (200, True)
 
 
 def test_density_is_per_km2_and_keeps_the_total():

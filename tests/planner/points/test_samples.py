@@ -187,6 +187,12 @@ def test_a_table_of_samples_goes_to_a_geotiff_on_the_covariates_grid(cores, dem,
     assert rmse(raster.read("zinc") - zinc(*np.meshgrid(np.arange(0.1, 10, 0.2), np.arange(9.9, 0, -0.2)))) < 8
 
 
+def test_an_earlier_prediction_is_no_covariate(cores, dem, sites):
+    earlier = ask("guess = zinc", cores, dem, declare=ZINC, method="nearest").drop(columns="elevation")
+    planned = plan("zinc", [cores, earlier], sites[0], declare=ZINC, method="regression")
+    assert "covariates on offer: height" in planned.routes[0].evidence
+
+
 def test_the_next_sample_goes_to_ground_unlike_any(cores):
     target = points((1, 1), (2, 2), (3, 3), height=[cores.height[0], 150, cores.height[1]])
     assert answer("sample_next(zinc, 2)", cores, target, ZINC) == close([NA, 1, NA])
