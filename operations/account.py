@@ -83,7 +83,8 @@ def _fates(size: Quantity, transfer: Transfer, setting: Setting) -> tuple[np.nda
         pieces, table, shares = transfer.pieces, transfer.table, setting.shares(size, transfer)
         summed = pieces.per_source(shares)
         once = np.divide(_inside(size, summed, transfer, setting), summed, out=np.ones(len(summed)), where=summed > 0)
-        placed = table.per_source((shares * transfer.within)[transfer.rows] * setting.ground.answered[table.target])
+        on_ground = setting.shares_on_ground(size, transfer)[transfer.rows]
+        placed = table.per_source(on_ground * setting.ground.answered[table.target])
         transfer.fates[size] = once, once * placed, once * (summed - placed)
     return transfer.fates[size]
 

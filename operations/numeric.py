@@ -57,7 +57,7 @@ class NumericSite:
             return transfer.area_on_target() if self.here == setting.target else self.placed(transfer, *transfer.areas)
         if isinstance(quantity, Weights):
             transfer = setting.ground.transfers[quantity.within]
-            on_pieces = (setting.shares(quantity, transfer) * transfer.within)[transfer.rows]
+            on_pieces = setting.shares_on_ground(quantity, transfer)[transfer.rows]
             return self.placed(transfer, np.ones(len(transfer.layer)), on_pieces)
         column = published_rate(quantity) or quantity
         assert isinstance(column, Column)

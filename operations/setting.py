@@ -96,6 +96,10 @@ class Setting:
         pieces = transfer.pieces
         return pieces.share / transfer.reach[pieces.source] if transfer.same_extent else pieces.share
 
+    def shares_on_ground(self, size: Quantity, transfer: Transfer) -> np.ndarray:
+        """As `shares`, for what of each piece lies where the other operands are known."""
+        return self.shares(size, transfer) * transfer.within
+
     def spread_of(self, size: Quantity, layer: Layer) -> Within:
         from .spreading.spread import by_area
 

@@ -15,7 +15,8 @@ from ...catalog.quantities import AREA, Column, Count, Implied, Weights
 from ...catalog.refusal import Refusal, listed
 from ..spreading import Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
-from .stock import Stock, ancillaries, ancillary
+from .ancillaries import ancillaries, ancillary
+from .stock import Stock
 
 _FOLLOWING = ("dasymetric", "fitted", "blend")
 
@@ -49,7 +50,7 @@ class Chosen:
         return error
 
     def evidence(self) -> list[str]:
-        lead = self.choice.parameters.get("lead", self.column)
+        lead = self.choice.lead or self.column
         tests = {
             f"Back-test of {lead}": self.choice.evidence,
             f"Back-test of {self.column} in it": self.choice.share_evidence,
@@ -86,9 +87,7 @@ class Methods:
             return None
         is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in stock.counts
         is_piled = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
-        method = (
-            "auto" if is_piled else self.method
-        )  # Rain does not fall where the houses are, unless the data says so.
+        method = "auto" if is_piled else self.method  # Rain does not fall where the houses are.
         choice = chooser.choose(name, method) if self._pinned is None else _saved(self._pinned[key_of(amount)])
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
@@ -99,18 +98,20 @@ class Methods:
         catalog, stock, named = self.catalog, Stock(self.catalog, layer), self._weights
         if named is None:
             wanted = self.method in _FOLLOWING or (self.method == "auto" and len(layer) >= FEWEST)
-            found = ancillaries(catalog, layer) if wanted else []
+            found = ancillaries(stock) if wanted else []
         else:
             under, only = (catalog.layer(named), named) if isinstance(named, Column) else (named, None)
             found = [] if under is layer else [ancillary(catalog, under, only)]
-        return stock, Chooser(catalog.atlas, layer, stock.amounts, found)
+        return stock, Chooser(catalog.atlas, layer, stock.amounts, found, stock.means)
 
     def _size(self, name: str, parameters: Parameters, layer: Layer) -> Weights | None:
         tied = name in parameters.get("tied", ())
         if parameters["method"] == "area" and "tied" not in parameters:
             return None
         method = "smooth" if parameters["method"] == "area" else _method(parameters)
-        how = _in_words(parameters) + (", as a share that varies," if tied else "")
+        how = _in_words(parameters)
+        if tied:
+            how = f"as a varying share of {parameters['lead']}, which is spread {how},"
         return Weights(method, layer.name, name if tied else _lead(parameters), how)
 
 

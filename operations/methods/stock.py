@@ -1,4 +1,4 @@
-"""What the catalog holds that can inform a spread: a layer's amounts, and more detailed layers.
+"""The amounts that the catalog holds for one layer's regions.
 
 None of it depends on the question or the target. A column's best guess counts here, since a back-test judges it.
 """
@@ -13,14 +13,14 @@ import numpy as np
 
 from ...catalog.catalog import Catalog
 from ...catalog.datasets import Dataset
+from ...catalog.geometry.atlas import remembered
+from ...catalog.grids import RasterLayer
 from ...catalog.labelling.sample import rounding_step
 from ...catalog.labels import Kind, Label
 from ...catalog.layers import Layer
 from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal
-from ..spreading import BAND, Ancillary
-
-MOST_ANCILLARIES = 8
+from ...catalog.types import Relation
 
 
 class Lazy(Mapping[str, np.ndarray]):
@@ -44,25 +44,44 @@ class Lazy(Mapping[str, np.ndarray]):
 
 
 class Stock:
-    """The amounts on one layer, those of its tables too. A rate adds the amount behind it, unless a column is that."""
+    """Files with the same regions count as one. A rate adds the amount behind it, unless a column is that."""
 
     def __init__(self, catalog: Catalog, layer: Layer) -> None:
         self.catalog, self.layer = catalog, layer
         self.amounts = Lazy(lambda: self.counts | dict(self._behind.values()))
+        self.means = Lazy(self._means)
 
     @cached_property
     def labels(self) -> dict[Column, Label]:
-        datasets = [dataset for dataset in self.catalog.datasets.values() if self._holds(dataset)]
+        datasets = [dataset for dataset in self.catalog.datasets.values() if self.rows_in(dataset) is not None]
         return {Column(each.name, name): each.label(name) for each in datasets for name in each.columns}
 
-    def _holds(self, dataset: Dataset) -> bool:
+    @remembered
+    def rows_in(self, dataset: Dataset) -> np.ndarray | slice | None:
+        """Where a data set has each of these regions, if it has just these."""
         with suppress(Refusal):
-            return dataset.layer is self.layer
-        return False
+            other, layer = dataset.layer, self.layer
+            if other is layer:
+                return slice(None)
+            if (
+                isinstance(other, RasterLayer)
+                or not other.is_at_hand
+                or len(other) != len(layer)
+                or not other.is_regions
+            ):
+                return None
+            if np.allclose(np.sort(other.extent), np.sort(layer.extent), rtol=0.01, atol=0):
+                pieces = self.catalog.atlas.pieces(other, layer)
+                if pieces.relation is Relation.SAME and len(pieces) == np.count_nonzero(layer.has_area):
+                    rows = np.full(len(layer), -1)
+                    rows[pieces.target] = pieces.source
+                    return rows
+        return None
 
     def values(self, column: Column) -> np.ndarray | None:
         with suppress(Refusal):
-            return self.catalog.values(column)
+            values, rows = self.catalog.values(column), self.rows_in(self.catalog.datasets[column.dataset])
+            return np.append(values, np.nan)[rows] if isinstance(rows, np.ndarray) else values
 
     @cached_property
     def counts(self) -> dict[str, np.ndarray]:
@@ -73,6 +92,11 @@ class Stock:
     def behind(self, rate: Column) -> str | None:
         """The name of the amount that a rate is the share or density of, if it can be spread on its own."""
         return self._behind[rate][0] if rate in self._behind else None
+
+    def _means(self) -> dict[str, np.ndarray]:
+        over_land = (rate for rate in self._behind if self.labels[rate].per == "area")
+        found = dict(self._behind[rate] for rate in over_land if not self.labels[rate].is_density)
+        return {name: amount for name, amount in found.items() if name not in self.counts}
 
     def _base(self, rate: Column) -> Column | None:
         label = self.labels[rate]
@@ -101,38 +125,3 @@ class Stock:
 def _agree(one: np.ndarray, other: np.ndarray, slack: np.ndarray) -> bool:
     apart = np.abs(one - other)
     return bool((apart <= slack).sum() > 19 * (apart > slack).sum())
-
-
-def ancillaries(catalog: Catalog, source: Layer) -> list[Ancillary]:
-    """The other layers among the sources, or the most detailed of many."""
-    others = [each.rows for each in catalog.datasets.values() if each.rows.has_geometry and each.rows is not source]
-    others.sort(key=lambda layer: (-len(layer), layer.name))
-    return [ancillary(catalog, layer) for layer in others[:MOST_ANCILLARIES] if len(layer) and layer.is_at_hand]
-
-
-def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Ancillary:
-    """A layer with all its amounts and classes or, if a column was named, with that one."""
-    stock, own = Stock(catalog, layer), catalog.datasets[layer.name]
-    if raster := getattr(layer.file, "raster", None):
-        has_classes = own.label(own.columns[0]).kind is Kind.NOMINAL
-        return Ancillary(layer.name, raster.path, classes=[BAND] if has_classes else [])
-    if only is None:
-        classes = [name for name in own.columns if own.label(name).kind is Kind.NOMINAL]
-        return Ancillary(
-            layer.name, layer, Lazy(lambda: {_local(n, layer): v for n, v in stock.counts.items()}), classes
-        )
-    label = catalog.label(only)
-    if label.settled and label.kind is Kind.INTENSIVE and label.per == "area" and label.per_settled:
-        return Ancillary(layer.name, layer, {only.name: catalog.values(only) * layer.area})
-    if label.settled and label.kind in (Kind.INTENSIVE, Kind.ORDER_STATISTIC):
-        cause = f"Weights are amounts, densities or classes, and {only} is {label.kind}."
-        raise Refusal(
-            "bad-weights", cause, [f"Name an amount, or leave the choice to the data: --weights {layer.name}"]
-        )
-    if only.dataset == layer.name and (label.kind is Kind.NOMINAL or stock.values(only) is None):
-        return Ancillary(layer.name, layer, classes=[only.name])
-    return Ancillary(layer.name, layer, {_local(str(only), layer): catalog.values(only)})
-
-
-def _local(name: str, layer: Layer) -> str:
-    return name.removeprefix(str(Column(layer.name, "x"))[:-1])

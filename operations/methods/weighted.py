@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import geopandas as gpd
 import numpy as np
+import shapely
 
 from ...catalog.geometry.atlas import remembered
-from ...catalog.layers import Layer
+from ...catalog.geometry.pieces import clipped
+from ...catalog.layers import Layer, common_plane
 from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, Weights
 from ...catalog.types import Support
 from ..ground import Transfer
 from ..operands import Operands
 from ..setting import Done, Setting
 from ..spreading import Kriging, Spread
+from ..spreading.cells import divided
+from ..spreading.ranges import room_for
 from .choice import Chosen, Methods, key_of
 
 
@@ -78,12 +83,43 @@ class Weighted(Setting):
         return np.divide(shares, whole, out=by_area.copy(), where=whole != 0)
 
     @remembered
+    def shares_on_ground(self, size: Quantity, transfer: Transfer) -> np.ndarray:
+        """Where another operand's edge cuts a piece, the spread says how much lies on either side."""
+        by_area = super().shares_on_ground(size, transfer)
+        rows = np.flatnonzero((transfer.within > 0) & (transfer.within < 1))
+        if not (len(rows) and isinstance(size, Weights) and transfer.target.has_geometry):
+            return by_area
+        layer, atlas, left = transfer.layer, transfer.atlas, self._left_of(transfer)
+        spread, table = self.spread_of(size, layer), atlas.overlay(layer, left)
+        at = table.rows_of(transfer.pieces.source[rows], np.arange(len(rows)))
+        kept = np.append(spread.shares(atlas, left, table), 0)[at]
+        whole = spread.shares(atlas, transfer.target, transfer.pieces)[rows]
+        by_area[rows] = self.shares(size, transfer)[rows] * np.minimum(divided(kept, whole), 1)
+        return by_area
+
+    @remembered
+    def _left_of(self, transfer: Transfer) -> Layer:
+        """What the ground leaves of each piece that it cuts."""
+        pieces = transfer.pieces.take((transfer.within > 0) & (transfer.within < 1))
+        others = [each.footprint for each in self.ground.transfers.values() if each is not transfer]
+        plane = common_plane(transfer.layer, transfer.target, *(each.layer for each in others))
+        shapes = transfer.layer.polygons_in(plane).shapes[pieces.source]
+        if pieces.measured_by == "geometry":
+            shapes = shapely.intersection(shapes, transfer.target.polygons_in(plane).shapes[pieces.target])
+        for other in others:
+            shapes = clipped(shapely.buffer(shapes, 0), other.layer.polygons_in(plane), other.known)
+        return Layer("ground", gpd.GeoDataFrame(geometry=shapes, crs=plane))
+
+    @remembered
     def _gaussian(self, amount: Column | Implied) -> Kriging | None:
         """A mean over area, such as a temperature, may be negative and has no counting noise."""
         size = self.chosen[amount].size
         if not (isinstance(amount, Implied) and amount.base == AREA and size and size.method == "kriging"):
             return None
-        return Kriging(self.operands.transfer(amount.rate).layer, self.operands.values(amount.rate), "gaussian")
+        layer, values = self.operands.transfer(amount.rate).layer, self.operands.values(amount.rate)
+        is_density = self.operands.catalog.label(amount.rate).is_density
+        limits = None if is_density else room_for(values * layer.area, layer.area, is_mean=True)
+        return Kriging(layer, values, "gaussian", name=str(amount.rate), limits=limits)
 
     def standard_error(self, quantity: Quantity) -> np.ndarray | None:
         """That of kriging, for one amount or for its ratio to area or to a base beside it."""
@@ -94,7 +130,8 @@ class Weighted(Setting):
             return None
         transfer, values = self.carrying(amount)
         if base == AREA:
-            kriging = (amount in self.chosen and self._gaussian(amount)) or Kriging(transfer.layer, values, "poisson")
+            gaussian = amount in self.chosen and self._gaussian(amount)
+            kriging = gaussian or Kriging(transfer.layer, values, "poisson", name=str(amount))
         else:
             assert isinstance(base, Column)
             if self.operands.transfer(base) is not transfer:
@@ -102,7 +139,8 @@ class Weighted(Setting):
             exposure, unit = self.operands.values(base), self.chosen.get(amount)
             counts = unit.chooser.amounts[unit.column] if unit else values
             form = "poisson" if (counts > exposure).any() else "binomial"
-            kriging = Kriging(transfer.layer, counts, form, exposure, self.spread_of(self.spread(base), transfer.layer))
+            over = self.spread_of(self.spread(base), transfer.layer)
+            kriging = Kriging(transfer.layer, counts, form, exposure, over, name=str(amount))
             return (
                 kriging.on(transfer.atlas, transfer.target, transfer.table)[1] * np.nansum(values) / np.nansum(counts)
             )
@@ -131,7 +169,11 @@ class Weighted(Setting):
         for size in self._by_size:
             transfer = self.ground.transfers[size.within]
             cut = transfer.pieces.source[transfer.pieces.share < 1]
-            if len(rows := np.intersect1d(self.spread_of(size, transfer.layer).fell_back, cut)):
+            spread = self.spread_of(size, transfer.layer)
+            if len(rows := np.intersect1d(spread.guessed, cut)):
+                where = f"part of these regions of {size.within}"
+                notes.append(f"Weights are missing, and estimated, in {where}: {transfer.layer.name_rows(rows)}.")
+            if len(rows := np.intersect1d(spread.fell_back, cut)):
                 names = transfer.layer.name_rows(rows)
                 notes.append(f"With no weight under them, these regions of {size.within} are spread by area: {names}.")
         return notes

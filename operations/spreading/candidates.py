@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +11,16 @@ import numpy as np
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
-from .backtest import Backtest, Merging, beats
+from .backtest import FEWEST, Backtest, Merging, beats
 from .cells import divided
-from .dasymetric import BAND, Ancillary, Covariate, cells_of, classes_of, weights_of
+from .dasymetric import BAND, Ancillary, Covariate, cells_of, classes_of, lacking_in, weights_of
 from .features import Marks, Patches
 from .fitting import fitted_factors
+from .raster import Pixels
 
 MOST_CLASSES = 50
 _SHORTLIST = 4
+_MISSING = (0.02, 20)
 _FINER = 0.15
 """Polygons say nothing about the inside of the sources unless, on average, this share lies outside the largest."""
 
@@ -32,6 +34,10 @@ class Candidate:
     sums: np.ndarray
     with_area: bool = False
     is_points: bool = False
+
+    @property
+    def has_amounts(self) -> bool:
+        return all("column" in each and "label" not in each for each in self.covariates)
 
     def design(self, test: Backtest) -> np.ndarray:
         return np.column_stack([self.sums, test.area]) if self.with_area else self.sums
@@ -71,28 +77,42 @@ def is_usable(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> bool:
     return bool(1 - largest[largest > 0.01].sum() / max((largest > 0.01).sum(), 1) > _FINER)
 
 
-def offered(
-    atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *, only_named: bool
-) -> Iterator[Candidate]:
+def offered(atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *, only_named: bool) -> list[Candidate]:
     """Each amount and each set of classes; and the features themselves, unless only named columns will do."""
     cells, name = cells_of(atlas, layer, ancillary), ancillary.name
 
-    def candidate(title: str, covariates: list[Covariate]) -> Candidate:
-        sums = [cells.per_source(weights_of(cells, ancillary, covariate))[test.rows] for covariate in covariates]
-        return Candidate(title, covariates, np.column_stack(sums), is_points=isinstance(cells, Marks))
+    def summed(covariate: Covariate) -> np.ndarray:
+        return cells.per_source(weights_of(cells, ancillary, covariate))[test.rows]
 
-    for column in sorted(ancillary.amounts):
-        yield candidate(f"{name}.{column}", [{"layer": name, "column": column}])
+    def candidate(title: str, covariates: list[Covariate]) -> Candidate:
+        sums = np.column_stack([summed(covariate) for covariate in covariates])
+        return Candidate(title, covariates, sums, is_points=isinstance(cells, Marks))
+
+    def amount(column: str) -> Candidate:
+        """Values may be missing for being small, or by chance. The source values tell, if there are enough."""
+        covariate: Covariate = {"layer": name, "column": column}
+        if len(test.rows) >= FEWEST and len(lacking_in(cells, ancillary, covariate)):
+            known = summed({**covariate, "missing": 0})
+            of_known, of_missing = fitted_factors(test.amounts, np.column_stack([known, summed(covariate) - known]))
+            covariate["missing"] = round(float(np.clip(divided(of_missing, of_known, 1), *_MISSING)), 4)
+        return candidate(f"{name}.{column}", [covariate])
+
+    found = [amount(column) for column in sorted(ancillary.amounts)]
+    found += [candidate(name, [{"layer": name}])] if ancillary.may_be_amounts else []
+    # With few sources classes fit anything, so they are a last resort.
+    most = min(len(test.rows) // 4 if found else len(test.rows), MOST_CLASSES)
     for column in sorted(ancillary.classes):
-        if 0 < len(labels := classes_of(cells, ancillary, column).categories) <= MOST_CLASSES:
+        if 0 < len(labels := classes_of(cells, ancillary, column).categories) <= most:
             title = f"classes of {name}" + ("" if column == BAND else f".{column}")
-            yield candidate(title, [{"layer": name, "column": column, "label": str(label)} for label in labels])
-    if not (only_named and (ancillary.amounts or ancillary.classes)):
-        bare = candidate(name, [{"layer": name}])
-        if only_named or np.abs(bare.sums[:, 0] - test.area).sum() > 0.01 * test.area.sum():
-            yield bare
-        if isinstance(cells, Patches) and not only_named:
-            yield candidate(f"number of {name}", [{"layer": name, "counted": True}])
+            found.append(candidate(title, [{"layer": name, "column": column, "label": str(one)} for one in labels]))
+    if (only_named and found) or (isinstance(cells, Pixels) and ancillary.classes):
+        return found
+    bare = candidate(name, [{"layer": name}])
+    if (only_named and not ancillary.classes) or np.abs(bare.sums[:, 0] - test.area).sum() > 0.01 * test.area.sum():
+        found.append(bare)
+    if isinstance(cells, Patches) and not only_named:
+        found.append(candidate(f"number of {name}", [{"layer": name, "counted": True}]))
+    return found
 
 
 def shortlist(candidates: Sequence[Candidate], test: Backtest) -> list[Candidate]:
@@ -113,12 +133,17 @@ def together(candidates: Sequence[Candidate]) -> Candidate:
     return Candidate(name, covariates, sums, True, all(one.is_points for one in candidates))
 
 
+def _handicap(candidate: Candidate) -> float:
+    """Fitted classes must do clearly better than the values as they stand."""
+    return 1.25 if "label" in candidate.covariates[0] else 1
+
+
 def best_of(
     candidates: Sequence[Candidate], test: Backtest, *, mixed: bool
 ) -> tuple[Candidate, dict[Candidate, np.ndarray]]:
     """The best candidate, and the misses of all that were tried. A fit of several must clearly beat a simpler one."""
     misses = {candidate: candidate.misses(test) for candidate in candidates}
-    best = min(candidates, key=lambda candidate: round(misses[candidate].sum(), 9))
+    best = min(candidates, key=lambda candidate: round(misses[candidate].sum() * _handicap(candidate), 9))
     if mixed:
         for fit in [together([best]), *([together(candidates)] if len(candidates) > 1 else [])]:
             misses[fit] = fit.misses(test)

@@ -9,10 +9,16 @@ import numpy as np
 from ...catalog.geometry.atlas import remembered
 from ...catalog.refusal import Refusal, suggestion
 from .backtest import FEWEST, FEWEST_TO_SMOOTH, Backtest, Evidence, beats
-from .candidates import Candidate, best_of, is_usable, offered, shortlist, together
+from .beyond import is_tiling
+from .candidates import MOST_CLASSES, Candidate, best_of, is_usable, offered, shortlist, together
+from .dasymetric import cells_of
+from .evenness import evenness
+from .families import Family, families
+from .features import Marks
+from .ranges import is_skewed
+from .raster import Pixels
 from .smoothing import smoothed
 from .spreader import METHODS, Parameters, Spreader
-from .ties import Family, families
 
 MOST_SMOOTHED_REGIONS, MOST_SMOOTHED_POINTS, MOST_SMOOTHED_CELLS = 2000, 250_000, 150_000
 """Past these, smoothing costs several overlays, and is done only on request."""
@@ -26,9 +32,10 @@ class Choice:
     parameters: Parameters
     """Plain JSON, from which `Spreader.spread` makes the same spread without a back-test."""
     evidence: tuple[Evidence, ...] = ()
-    """For the family's lead."""
+    """For the family's `lead`."""
     share_evidence: tuple[Evidence, ...] = ()
     """For this column's share of the lead."""
+    lead: str | None = None
 
 
 class Chooser(Spreader):
@@ -47,11 +54,13 @@ class Chooser(Spreader):
             return Choice({"method": "area"})
         family = self._families()[column]
         choice, by_part = self._automatic(family) if method == "auto" else (self._named(family, method), {})
-        return replace(choice, share_evidence=by_part.get(column, ()))
+        return replace(choice, share_evidence=by_part.get(column, ()), lead=family.lead)
 
     @remembered
     def _families(self) -> dict[str, Family]:
-        return families(self.amounts, self.layer.area)
+        """A mean over land is no part of anything."""
+        counts = {name: values for name, values in self.amounts.items() if name not in self.means}
+        return (families(counts, self.layer.area) if counts else {}) | {name: Family(name, ()) for name in self.means}
 
     def _can_smooth(self) -> bool:
         in_range = FEWEST_TO_SMOOTH <= len(self.layer) <= MOST_SMOOTHED_REGIONS
@@ -102,12 +111,13 @@ class Chooser(Spreader):
                 if beats(misses[name], by_area, by=0.025, sureness=1.5) and misses[name].sum() < misses[best].sum():
                     best, parameters = name, {"method": "smooth", "lead": lead, "strength": strength}
         chosen = [best]
-        if candidates := self._candidates(test, named=False):
+        may_pile = lead not in self.means or is_skewed(self.amounts[lead], self.layer.area)
+        if may_pile and (candidates := self._candidates(test, named=False)):
             winner, tried = best_of(shortlist(candidates, test), test, mixed=True)
             misses |= {candidate.name: missed for candidate, missed in tried.items()}
             missed, luck = tried[winner], np.log(len(candidates)) / 4
             if beats(missed, by_area, by=0.1, sureness=1.5 + luck) and missed.sum() < misses[best].sum():
-                weights = _hedged(winner, test, missed.sum(), by_area.sum())
+                weights = self._hedged(winner, test, missed.sum(), by_area.sum()) | self._beyond(winner, lead)
                 if beats(missed, by_area, by=0.4, sureness=2 + luck):
                     chosen, parameters = [winner.name], weights
                 else:
@@ -132,22 +142,38 @@ class Chooser(Spreader):
 
     def _with_ancillaries(self, lead: str, *, fitted: bool) -> Choice:
         test = Backtest(self.layer, self.amounts[lead])
-        if not (candidates := self._candidates(test, named=True)):
-            cause = f"This method spreads {lead} like a more detailed layer, and there is none to use."
-            raise Refusal("no-weights", cause, ["Name one: --weights LAYER or --weights LAYER.COLUMN"])
-        if not len(test.rows):
+        if self.ancillaries and not len(test.rows):
             return Choice({"method": "area"})
+        if not (candidates := self._candidates(test, named=True)):
+            raise self._no_weights(lead)
         candidates = shortlist(candidates, test)
         winner, tried = best_of([together(candidates)] if fitted else candidates, test, mixed=False)
         evidence = tuple(Evidence(one.name, float(missed.sum()), one is winner) for one, missed in tried.items())
-        return Choice(winner.parameters(test), evidence if len(test.rows) >= FEWEST else ())
+        parameters = winner.parameters(test) | self._beyond(winner, lead, named=True)
+        return Choice(parameters, evidence if len(test.rows) >= FEWEST else ())
+
+    def _no_weights(self, lead: str) -> Refusal:
+        if classed := [name for name, ancillary in self.ancillaries.items() if ancillary.classes]:
+            cause = f"How dense {lead} is in each class of {classed[0]} is fitted, and there are too many classes."
+            fixes = ["Name a column or raster of weights, such as 1 where it may lie and 0 elsewhere."]
+            return Refusal("no-weights", f"{cause} It takes a region for each, and up to {MOST_CLASSES}.", fixes)
+        cause = f"This method spreads {lead} like a more detailed layer, and there is none to use."
+        return Refusal("no-weights", cause, ["Name one: --weights LAYER or --weights LAYER.COLUMN"])
+
+    def _beyond(self, winner: Candidate, lead: str, *, named: bool = False) -> Parameters:
+        """Features that the user named are a mask: nothing lies beyond them. A raster or a tiling may just end."""
+        cells = cells_of(self.atlas, self.layer, self.ancillaries[winner.covariates[0]["layer"]])
+        is_mask = named and not isinstance(cells, Pixels) and not (winner.has_amounts and is_tiling(cells))
+        return {} if is_mask else {"beyond": lead}
+
+    def _hedged(self, winner: Candidate, test: Backtest, error: float, error_by_area: float) -> Parameters:
+        """The worse an ancillary did, the more goes by area. Targets it calls empty then still have a rate."""
+        doubt = 4 * error / error_by_area if winner.is_points else 0
+        if winner.is_points and "column" not in (first := winner.covariates[0]):
+            cells = cells_of(self.atlas, self.layer, self.ancillaries[first["layer"]])
+            doubt = max(doubt, evenness(cells) if isinstance(cells, Marks) else 0)
+        return winner.parameters(test) | {"doubt": round(float(doubt), 3), "floor": round(float(error / 50), 6)}
 
 
 def _halves(first: Parameters, second: Parameters) -> Parameters:
     return {"method": "blend", "of": [first, second], "parts": [0.5, 0.5]}
-
-
-def _hedged(winner: Candidate, test: Backtest, error: float, error_by_area: float) -> Parameters:
-    """The worse an ancillary did, the more goes by area. Targets it calls empty then still have a rate."""
-    doubt = 4 * error / error_by_area if winner.is_points else 0
-    return winner.parameters(test) | {"doubt": round(float(doubt), 3), "floor": round(float(error / 50), 6)}

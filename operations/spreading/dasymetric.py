@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.geometry.pieces import SLIVER
 from ...catalog.layers import Layer
 from .cells import Cells, Joined, divided, wholes_of
 from .features import Features, Marks, Patches
@@ -28,9 +29,12 @@ class Ancillary:
     name: str
     data: Layer | Path
     amounts: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """Extensive columns, as floats. A missing value carries no weight."""
+    """Extensive columns, as floats. A missing value is estimated."""
     classes: Sequence[str] = ()
     """Nominal columns, such as land use. For a raster of classes, `[BAND]`."""
+    band: int = 1
+    may_be_amounts: bool = False
+    """A raster's classes are only a guess, so its values may be followed as well."""
 
 
 class Covariate(TypedDict):
@@ -42,12 +46,14 @@ class Covariate(TypedDict):
     """Only the features with this class in `column`."""
     counted: NotRequired[bool]
     """Each polygon counts as one, whatever its size."""
+    missing: NotRequired[float]
+    """How dense the features without a value are, beside the rest of their source. The default is 1."""
 
 
 @remembered
 def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> Features | Pixels:
     if not isinstance(ancillary.data, Layer):
-        return Pixels(layer, Path(ancillary.data), has_classes=bool(ancillary.classes))
+        return Pixels(layer, Path(ancillary.data), ancillary.band, has_classes=bool(ancillary.classes))
     return Patches(atlas, layer, ancillary.data) if ancillary.data.is_regions else Marks(layer, ancillary.data)
 
 
@@ -65,11 +71,30 @@ def weights_of(cells: Features | Pixels, ancillary: Ancillary, covariate: Covari
     if column is not None and "label" in covariate:
         return cells.size * (classes_of(cells, ancillary, column) == covariate["label"])
     if isinstance(cells, Pixels):
-        return cells.size
+        return cells.size * cells.label.astype(float) if ancillary.may_be_amounts else cells.size
     if column is not None:
-        amounts = ancillary.amounts[column][cells.row]
-        return np.where(np.isfinite(amounts) & (amounts > 0), amounts, 0) * cells.share
+        return _filled(
+            cells, np.maximum(ancillary.amounts[column][cells.row], 0) * cells.share, covariate.get("missing", 1)
+        )
     return cells.share if covariate.get("counted") else cells.size
+
+
+def _filled(cells: Features, weights: np.ndarray, factor: float) -> np.ndarray:
+    """A cell without a weight is as dense as its source's others or, where those are few, as the whole layer."""
+    if (known := np.isfinite(weights)).all():
+        return weights
+    held, size = cells.per_source(np.where(known, weights, 0)), cells.per_source(cells.size * known)
+    few = 0.05 * cells.per_source(cells.size)
+    density = divided(held + few * divided(held.sum(), size.sum()), size + few)
+    return np.where(known, weights, factor * density[cells.source] * cells.size)
+
+
+def lacking_in(cells: Features | Pixels, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
+    """The sources in which a feature has no value for the covariate."""
+    if isinstance(cells, Pixels) or "label" in covariate or "column" not in covariate:
+        return np.empty(0, int)
+    blank = ~np.isfinite(ancillary.amounts[covariate["column"]][cells.row])
+    return np.flatnonzero(cells.per_source(cells.size * blank) > SLIVER * cells.per_source(cells.size))
 
 
 def dasymetric(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import shapely
+from pyproj import CRS
 
 from ...catalog.geometry import planes
 from ...catalog.geometry.atlas import Atlas, remembered
@@ -12,7 +15,9 @@ from ...catalog.layers import Layer, common_plane
 from .cells import Cells, Falls, Spots, centroids, spots_at, stretch_of
 
 _NUDGE = np.array([0.8191725, 0.5735473]) * 1e-3
-"""Metres, in a direction that no border is likely to have. A point or line on a border then lies on one side."""
+"""Metres, in an unlikely direction. A point on a border then lies on one side of it, and a line half on each."""
+_STUB = 5e-6
+"""Km. What is left of a line that ends on a border, beyond it."""
 
 
 class Features(Cells):
@@ -22,6 +27,13 @@ class Features(Cells):
     """The feature."""
     share: np.ndarray
     """The cell's share of its feature."""
+    _bounds: np.ndarray
+    """Of the features, on the sources' plane."""
+
+    def outline(self) -> tuple[shapely.Geometry, CRS]:
+        """The convex hull of the features' boxes."""
+        corners = self._bounds[np.isfinite(self._bounds).all(axis=1)][:, [0, 1, 0, 3, 2, 1, 2, 3]].reshape(-1, 2)
+        return shapely.LineString(corners).convex_hull, self.layer.plane
 
 
 class Patches(Features):
@@ -29,6 +41,7 @@ class Patches(Features):
         self.layer, self._polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
         self.row, self.source, self.share = self._table.source, self._table.target, self._table.share
         self.size = self.share * polygons.area[self.row]
+        self._bounds = polygons.polygons_in(layer.plane).bounds
 
     def _locate(self) -> Spots:
         """A cell stands at the centre of its polygon or of its source, whichever it is more of."""
@@ -54,16 +67,19 @@ class Marks(Features):
             shapes = planes.reproject(shapes, marks.require_crs(), layer.plane)
         parts, feature = shapely.get_parts(shapes, return_index=True)
         dimensions = shapely.get_dimensions(parts)
-        self._are_lines = bool((dimensions == 1).any())
-        kept = (dimensions == int(self._are_lines)) & np.isfinite(shapely.bounds(parts)).all(axis=1)
+        self.are_lines = bool((dimensions == 1).any())
+        kept = (dimensions == int(self.are_lines)) & np.isfinite(shapely.bounds(parts)).all(axis=1)
         self.layer, self._stretch = layer, stretch_of(layer)
-        parts, feature = shapely.transform(parts[kept], lambda xy: xy + _NUDGE / self._stretch), feature[kept]
-        self.source, part, self._shapes, self.size = self._within(parts, layer.polygons_in(layer.plane).shapes)
-        self.row = feature[part]
-        self.share = self.size / np.bincount(feature, self._measure(parts))[self.row]
+        nudges, self._bounds = np.outer([1, -1][: 1 + self.are_lines], _NUDGE / self._stretch), shapely.bounds(parts)
+        parts = np.concatenate([shapely.transform(parts[kept], partial(np.add, nudge)) for nudge in nudges])
+        feature = np.tile(feature[kept], len(nudges))
+        found = self._within(parts, layer.polygons_in(layer.plane).shapes)
+        self.source, part, self._shapes, size = (column[found[3] > _STUB] for column in found)
+        self.row, self.size = feature[part], size / len(nudges)
+        self.share = size / np.bincount(feature, self._measure(parts))[self.row]
 
     def _measure(self, shapes: np.ndarray) -> np.ndarray:
-        if not self._are_lines:
+        if not self.are_lines:
             return np.ones(len(shapes))
         return shapely.length(shapely.transform(shapes, lambda xy: xy * self._stretch)) / 1000
 
@@ -71,13 +87,13 @@ class Marks(Features):
         """Polygons, marks, what of the mark lies in the polygon, and its size."""
         polygon, mark = shapely.STRtree(marks).query(polygons, predicate="intersects")
         inside = marks[mark]
-        if self._are_lines:
+        if self.are_lines:
             inside = shapely.intersection(inside, polygons[polygon])
         size = self._measure(inside)
         return tuple(column[size > 0] for column in (polygon, mark, inside, size))
 
     def _locate(self) -> Spots:
-        extent = self._are_lines * (1000 * self.size) ** 2 / 12
+        extent = self.are_lines * (1000 * self.size) ** 2 / 12
         return Spots(centroids(self._shapes) * self._stretch, extent)
 
     @remembered

@@ -18,6 +18,7 @@ from ...catalog.refusal import Refusal
 from .cells import Spots, divided
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods, Quartered
+from .ranges import held_within
 from .spread import Spread, evenly
 
 Form = Literal["gaussian", "binomial", "poisson"]
@@ -29,18 +30,26 @@ class Kriging:
     """`values` are averages over area in the Gaussian form, and counts in the others.
 
     `base` is the number of trials (binomial) or the exposure (Poisson; km² if left out). It lies evenly in each source,
-    or as `over` says.
+    or as `over` says. `limits` are the least and most that a cell may get, if the form does not say.
     """
 
     def __init__(
-        self, layer: Layer, values: np.ndarray, form: Form, base: np.ndarray | None = None, over: Spread | None = None
+        self,
+        layer: Layer,
+        values: np.ndarray,
+        form: Form,
+        base: np.ndarray | None = None,
+        over: Spread | None = None,
+        *,
+        name: str | None = None,
+        limits: tuple[float, float] | None = None,
     ) -> None:
         over = over or evenly(lattice_of(layer))
         self.cells, self._over = over.cells, over
         self._base = layer.area if base is None else np.nan_to_num(base)
         self.rate = values if form == "gaussian" else divided(values, self._base, np.nan)
         known = ~np.isnan(self.rate) & (self._base > 0) & (layer.area > 0)
-        _check(layer, self.rate[known], form)
+        _check(name or layer.name, self.rate[known], form)
         mean = np.average(self.rate[known], weights=self._base[known])
         self._noise = divided({"gaussian": 0, "binomial": mean * (1 - mean), "poisson": mean}[form], self._base)
 
@@ -51,9 +60,8 @@ class Kriging:
         self.power = self._near.power
         self._inverse = self._near.inverse(self._noise / self.scale)
         departures = self._near.departures(self.rate, self._inverse) * known[source]
-        if form != "gaussian" or (self.rate[known] >= 0).all():
-            departures = self._bounded(departures, 1 if form == "binomial" else np.inf)
-        self.on_cells = self.rate[source] + departures
+        limits = limits or (-np.inf if (self.rate[known] < 0).any() else 0, 1 if form == "binomial" else np.inf)
+        self.on_cells = self.rate[source] + departures * held_within(source, self.rate, departures, *limits)
 
     def _fit(self, near: Neighbourhoods) -> tuple[float, float, Neighbourhoods]:
         """The variogram's `c` by moments, after the misfit of the differences, which are taken as normal."""
@@ -68,13 +76,6 @@ class Kriging:
             scale = max((weight * (squares - noise)).sum() / (weight * apart).sum(), 1e-3 * most)
         variance = scale * apart + noise
         return float((np.log(variance) + squares / variance).sum()), float(scale), near
-
-    def _bounded(self, departures: np.ndarray, highest: float) -> np.ndarray:
-        """Each source's departures, scaled down until all its cells are between 0 and `highest`."""
-        rate, kept = np.nan_to_num(self.rate)[self.cells.source], np.ones(len(self.rate))
-        room = np.where(departures < 0, rate, highest - rate)
-        np.minimum.at(kept, self.cells.source, divided(room, np.abs(departures), 1))
-        return departures * kept[self.cells.source]
 
     @property
     def spread(self) -> Spread:
@@ -108,14 +109,13 @@ class Kriging:
         return estimate, divided(np.sqrt(pieces.per_target(mass**2 * variance * is_cut)), total, np.nan)
 
 
-def _check(layer: Layer, rates: np.ndarray, form: Form) -> None:
+def _check(name: str, rates: np.ndarray, form: Form) -> None:
     if len(rates) < _FEWEST:
-        cause = f"Kriging needs values for at least {_FEWEST} regions, and {layer.name} has {len(rates)}."
+        cause = f"Kriging needs values for at least {_FEWEST} regions, and {name} has {len(rates)}."
         raise Refusal("too-few-regions", cause, ["Use --method area"])
     if form != "gaussian" and (rates < 0).any():
-        raise Refusal(
-            "not-counts", f"The {form} form takes counts, and some in {layer.name} are negative.", ["Use --method area"]
-        )
+        cause = f"Kriging in the {form} form takes counts, and {name} has negative values."
+        raise Refusal("not-counts", cause, [f"Ask for {name} in another run, without --method"])
     if form == "binomial" and (rates > 1).any():
-        cause = f"The binomial form takes a part of its base, and in {layer.name} some counts exceed theirs."
+        cause = f"The binomial form takes a part of its base, and in {name} some counts exceed theirs."
         raise Refusal("not-counts", cause, ["Use the Poisson form."])

@@ -7,11 +7,13 @@ import shapely
 
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer
+from ...catalog.layers import Layer, common_plane
+from ...catalog.overlap.boxes import shared_by_boxes
+from ...catalog.overlap.effort import geos_seconds, kernel_pays
 from .cells import Cells, Falls, Spots, cut_shapes, divided, spots_at
 
 SIDE = 8
-_NOISE = 1e-11
+_NOISE, _FLOOR = 1e-11, 1e-14
 
 
 class Lattice(Cells):
@@ -48,10 +50,17 @@ class Lattice(Cells):
 
     @remembered
     def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
-        rows, shapes = cut_shapes(self.layer, target, pieces)
-        source = pieces.source[rows]
-        areas = box_areas(shapes, self._corner[source], self._step[source])
-        piece, box = np.nonzero(areas * (self.cell_at[source] >= 0))
+        rows, plane = np.flatnonzero(pieces.share < 1), common_plane(self.layer, target)
+        source, mine, theirs = pieces.source[rows], self.layer.polygons_in(plane), target.polygons_in(plane)
+        points = mine.sizes[source].sum() + theirs.sizes[pieces.target[rows]].sum()
+        if plane == self.layer.plane and kernel_pays(geos_seconds(len(rows), points)):
+            areas = (
+                shared_by_boxes(mine, theirs, source, pieces.target[rows], SIDE)
+                / self._step[source].prod(axis=1)[:, None]
+            )
+        else:
+            areas = box_areas(cut_shapes(self.layer, target, pieces)[1], self._corner[source], self._step[source])
+        piece, box = np.nonzero((areas > _FLOOR) & (self.cell_at[source] >= 0))
         cell = self.cell_at[source[piece], box]
         return cell, rows[piece], np.minimum(divided(areas[piece, box], self._filled[cell]), 1)
 
@@ -77,7 +86,7 @@ def box_areas(shapes: np.ndarray, corner: np.ndarray, step: np.ndarray) -> np.nd
     within = np.bincount(box, width * (middle[:, 1] - row), np.prod(shape)).reshape(shape)
     widths = np.bincount(box, width, np.prod(shape)).reshape(shape)
     areas = (within + widths.sum(axis=2, keepdims=True) - widths.cumsum(axis=2)).reshape(len(shapes), SIDE * SIDE)
-    return np.where(areas > _NOISE * areas.max(axis=1, keepdims=True) + 1e-14, areas, 0)
+    return np.where(areas > _NOISE * areas.max(axis=1, keepdims=True) + _FLOOR, areas, 0)
 
 
 def _edges(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import shapely
 from pyproj import CRS
 
 from ...catalog.geometry import planes
@@ -19,10 +20,10 @@ from .cells import Cells, Falls, Spots, cut_shapes, wholes_of
 
 
 class Pixels(Cells):
-    """From the first band. `size` is the sum of the values under a source, or the number of pixels of a class."""
+    """From one band. `size` is the sum of the values under a source, or the number of pixels of a class."""
 
-    def __init__(self, layer: Layer, path: Path, *, has_classes: bool) -> None:
-        self.layer, self._path, self._has_classes = layer, path, has_classes
+    def __init__(self, layer: Layer, path: Path, band: int, *, has_classes: bool) -> None:
+        self.layer, self._path, self._band, self._has_classes = layer, path, band, has_classes
         self.source, self.label, self.size = self._under(layer.polygons_in(layer.plane).shapes)
 
     def _under(self, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -37,7 +38,7 @@ class Pixels(Cells):
                 raise Refusal("no-crs", f"{self._path.name} has no CRS.", ["Save the raster with its CRS."])
             crs, plane = CRS.from_user_input(raster.crs), self.layer.plane
             placed = shapes[rows] if crs == plane else planes.reproject(shapes[rows], plane, crs)
-            band = exactextract.raster.RasterioRasterSource(raster, 1)
+            band = exactextract.raster.RasterioRasterSource(raster, self._band)
             wanted = ["unique", "frac", "count"] if self._has_classes else ["sum", "min"]
             found = exactextract.exact_extract(
                 band, gpd.GeoDataFrame(geometry=placed, crs=crs), wanted, output="pandas"
@@ -53,6 +54,11 @@ class Pixels(Cells):
             label, size = pd.Series("", rows), found["sum"]
         some = (size > 0).to_numpy()
         return np.asarray(found.index)[some], label.to_numpy(str)[some], size.to_numpy(float)[some]
+
+    def outline(self) -> tuple[shapely.Geometry, CRS]:
+        raster = Raster(self._path)
+        corners = raster.places(np.array([0, 0, 1, 1]) * raster.shape[0], np.array([0, 1, 1, 0]) * raster.shape[1])
+        return shapely.Polygon(corners), raster.crs or self.layer.plane
 
     def _locate(self) -> Spots:
         return wholes_of(self.layer).spots.take(self.source)

@@ -22,6 +22,8 @@ class Spread:
     """The ancillary weight under each source, if the amount follows one."""
     fell_back: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     """The sources that have no weight under them, and are spread by area."""
+    guessed: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """The sources in part of which the weights are missing."""
 
     def shares(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> np.ndarray:
         """Each piece's share of its source's amount, for the table of `atlas.pieces` or some of its rows."""
@@ -44,4 +46,5 @@ def blend(spreads: Sequence[Spread], parts: Sequence[float]) -> Spread:
     share = np.concatenate([spread.share * part / sum(parts) for spread, part in zip(spreads, parts, strict=True)])
     weight = next((spread.weight for spread in spreads if spread.weight is not None), None)
     fell_back = np.unique(np.concatenate([spread.fell_back for spread in spreads]))
-    return Spread(Joined([spread.cells for spread in spreads]), share, weight, fell_back)
+    guessed = np.unique(np.concatenate([spread.guessed for spread in spreads]))
+    return Spread(Joined([spread.cells for spread in spreads]), share, weight, fell_back, guessed)

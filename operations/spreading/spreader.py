@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,14 +12,17 @@ import numpy as np
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, suggestion
+from .beyond import ground_beyond, reaching
 from .cells import Cells
-from .dasymetric import Ancillary, cells_of, dasymetric, weights_of
+from .dasymetric import Ancillary, cells_of, dasymetric, lacking_in, weights_of
 from .features import Patches
 from .kriging import Kriging
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods
 from .parts import DENSITY, Parts
 from .pycnophylactic import pycnophylactic
+from .ranges import in_range
+from .raster import Pixels
 from .reconciling import reconciled
 from .smoothing import smoothed
 from .spread import Spread, blend, by_area, evenly
@@ -30,12 +33,20 @@ _MOST_GUIDES = 40
 
 
 class Spreader:
-    """`amounts` are all the layer's extensive columns, as floats with NaN for missing. The mapping may be lazy."""
+    """`amounts` are all the layer's extensive columns, as floats with NaN for missing. The mapping may be lazy.
+
+    `means` names those that are a mean over land, such as rainfall, times area.
+    """
 
     def __init__(
-        self, atlas: Atlas, layer: Layer, amounts: Mapping[str, np.ndarray], ancillaries: Sequence[Ancillary] = ()
+        self,
+        atlas: Atlas,
+        layer: Layer,
+        amounts: Mapping[str, np.ndarray],
+        ancillaries: Sequence[Ancillary] = (),
+        means: Collection[str] = (),
     ) -> None:
-        self.atlas, self.layer, self.amounts = atlas, layer, amounts
+        self.atlas, self.layer, self.amounts, self.means = atlas, layer, amounts, means
         self.ancillaries = {ancillary.name: ancillary for ancillary in ancillaries}
 
     def spread(self, column: str, parameters: Parameters) -> Spread:
@@ -56,7 +67,7 @@ class Spreader:
                 unused = set(ancillary.amounts) - {weight.get("column") for weight in parameters["weights"]}
                 for column in unused if len(unused) <= _MOST_GUIDES else ():
                     weights = weights_of(cells, ancillary, {"layer": ancillary.name, "column": column})
-                    guides[column] = np.r_[weights, np.zeros(len(self.layer))]
+                    guides[column] = np.pad(weights, (0, len(spread.share) - len(weights)))
                 guides[DENSITY] = spread.cells.size
         return Parts(spread, self._column(parameters["lead"]), guides)
 
@@ -70,18 +81,35 @@ class Spreader:
                 return by_area(self.layer)
             case {"method": "dasymetric", "weights": weights}:
                 options = {name: parameters.get(name, 0) for name in ("per_km2", "doubt", "floor")}
-                return dasymetric(self.layer, self._weighted(weights), **options)
+                return self._completed(dasymetric(self.layer, self._weighted(weights), **options), parameters)
             case {"method": "smooth", "lead": lead, "strength": strength}:
                 cells = lattice_of(self.layer)
                 near = Neighbourhoods(cells.source, cells.spots, cells.size, len(self.layer))
-                return Spread(cells, smoothed(near, np.abs(self._column(lead)), strength))
+                return self._in_range(Spread(cells, smoothed(near, np.abs(self._column(lead)), strength)), lead)
             case {"method": "pycnophylactic", "lead": lead}:
-                return pycnophylactic(self.layer, self._column(lead))
+                return self._in_range(pycnophylactic(self.layer, self._column(lead)), lead)
             case {"method": "kriging", "lead": lead}:
-                return Kriging(self.layer, self._column(lead), "poisson").spread
+                return self._in_range(Kriging(self.layer, self._column(lead), "poisson", name=lead).spread, lead)
             case {"method": "blend", "of": spreads, "parts": parts}:
                 return blend([self._lead(_lead_key(one)) for one in spreads], parts)
         raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", ["Plan the workflow anew."])
+
+    def _completed(self, spread: Spread, parameters: Parameters) -> Spread:
+        """With a part of the amount on the ground that the weights say nothing about."""
+        followed = [(self._ancillary(weight["layer"]), weight) for weight in parameters["weights"]]
+        cells = [cells_of(self.atlas, self.layer, ancillary) for ancillary, _ in followed]
+        lacking = [lacking_in(some, *each) for some, each in zip(cells, followed, strict=True)]
+        spread = replace(spread, guessed=np.unique(np.concatenate(lacking)))
+        if "beyond" not in parameters:
+            return spread
+        has_amounts = all("column" in weight and "label" not in weight for _, weight in followed)
+        beyond = ground_beyond(self.atlas, cells[0], has_amounts)
+        return reaching(
+            spread, beyond, np.abs(self._column(parameters["beyond"])), is_edge=isinstance(cells[0], Pixels)
+        )
+
+    def _in_range(self, spread: Spread, column: str) -> Spread:
+        return in_range(spread, self._column(column), is_mean=column in self.means)
 
     def _weighted(self, weights: list[Any]) -> dict[Cells, np.ndarray]:
         weighted: dict[Cells, np.ndarray] = {}

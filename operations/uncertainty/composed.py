@@ -58,4 +58,4 @@ def _term(amount: Quantity, factor: float, setting: Setting) -> Term:
         own, on_pieces = setting.site({}, setting.target).gathered(base, transfer)
         whole = own[transfer.table.source]
         return Term(amount, factor, transfer, values, np.divide(on_pieces, whole, out=0 * whole, where=whole != 0))
-    return Term(amount, factor, transfer, values, (setting.shares(size, transfer) * transfer.within)[transfer.rows])
+    return Term(amount, factor, transfer, values, setting.shares_on_ground(size, transfer)[transfer.rows])

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...catalog.quantities import AREA, Absent, Arithmetic, Column, Constant, Implied, Quantity, Ratio, Scaled
 from ..spreading import Spread, amount_interval, rate_interval
+from ..spreading.spread import by_area
 from .composed import Term, terms
 from .propagation import combined, quotient
 
@@ -38,7 +39,7 @@ class _Intervals:
                 below, above = found[1:] if factor > 0 else found[:0:-1]
                 return factor * found[0], abs(factor) * below, abs(factor) * above
             case Ratio(Implied(rate, Absent()), Absent()):
-                return self.of(Ratio(Implied(rate, AREA), AREA))
+                return self._without_base(rate)
             case Ratio(amount, per):
                 return self._ratio(amount, per)
         if summed := self._of_one_layer(quantity):
@@ -46,6 +47,14 @@ class _Intervals:
         return (
             self._combined(quantity.sign, quantity.left, quantity.right) if isinstance(quantity, Arithmetic) else None
         )
+
+    def _without_base(self, rate: Column) -> Bounded | None:
+        """Area stands in for the base. A share still ends at its scale."""
+        operands, found = self.setting.operands, self.of(Ratio(Implied(rate, AREA), AREA))
+        scale, values = operands.catalog.label(rate).scale, operands.values(rate)
+        if not (found and scale) or ((values < 0) | (values > scale)).any():
+            return found
+        return found[0], found[1], np.minimum(found[2], scale - found[0])
 
     def _of_one_layer(self, quantity: Quantity) -> list[Term] | None:
         summed = terms(quantity, self.setting)
@@ -66,12 +75,9 @@ class _Intervals:
             value, below, above = self._amount(top)
             area = bottom[0].on_targets()
             return quotient(value, area), quotient(below, area), quotient(above, area)
-        if (
-            top
-            and isinstance(amount, Implied)
-            and per == amount.base
-            and self.setting.operands.foreign_base(amount.rate)
-        ):
+        operands = self.setting.operands
+        foreign = operands.foreign_base(amount.rate) if isinstance(amount, Implied) and per == amount.base else None
+        if top and foreign and isinstance(amount, Implied):
             bottom = [Term(amount, 1, top[0].transfer, self.setting.base_of(amount), top[0].weights)]
         if not (top and bottom and top[0].transfer is bottom[0].transfer):
             return self._combined("/", amount, per)
@@ -82,10 +88,33 @@ class _Intervals:
         estimate = quotient(
             table.per_target(x[table.source] * shares), table.per_target(base[table.source] * base_shares)
         )
-        if (table.share == 1).all():
-            return estimate, 0 * estimate, 0 * estimate
-        low, high = rate_interval(self._spread(bottom[0]), x / scale, base, table, shares, base_shares, self.level)
-        return estimate, estimate - scale * low, scale * high - estimate
+        low = high = estimate
+        if (table.share < 1).any():
+            ends = rate_interval(self._spread(bottom[0]), x / scale, base, table, shares, base_shares, self.level)
+            low, high = (scale * end for end in ends)
+        if foreign:
+            return self._with_base_cut(
+                foreign, bottom[0], quotient(x, base), (estimate, estimate - low, high - estimate)
+            )
+        return estimate, estimate - low, high - estimate
+
+    def _with_base_cut(self, column: Column, base: Term, rates: np.ndarray, found: Bounded) -> Bounded:
+        """A base from another layer is itself an estimate on the rate's regions, so their mix is unsure."""
+        operands, table, (estimate, below, above) = self.setting.operands, base.transfer.table, found
+        layer = operands.catalog.layer(column)
+        across = operands.atlas.pieces(layer, base.transfer.layer)
+        low, high = amount_interval(
+            by_area(layer), np.nan_to_num(operands.values(column)), across, across.share, self.level
+        )
+        apart = np.nan_to_num(rates[table.source] - estimate[table.target])
+        off = ((high - low) / 2)[table.source] * base.weights * apart
+        half, least, most = quotient(np.sqrt(table.per_target(off**2)), base.on_targets()), 0 * estimate, 0 * estimate
+        np.minimum.at(least, table.target, apart)
+        np.maximum.at(most, table.target, apart)
+        wider = (
+            np.maximum(own, np.minimum(np.hypot(own, half), room)) for own, room in ((below, -least), (above, most))
+        )
+        return estimate, next(wider), next(wider)
 
     def _combined(self, sign: str, left: Quantity, right: Quantity) -> Bounded | None:
         if not ((one := self.of(left)) and (other := self.of(right))):

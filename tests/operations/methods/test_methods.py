@@ -32,6 +32,7 @@ def zones(regions, seed):
         declare=BLOCK_COUNTS,
         method="area",
     )
+    made.attrs = {}
     return made.assign(rate=100 * made["poor"] / made["pop"]).drop(columns="coverage")
 
 
@@ -169,3 +170,43 @@ def test_any_expression_has_an_interval_round_its_value(want):
     result = ask(f"x = {want}", sources, ON, declare=declare, interval=90, method="area")
     assert ((result["x_low"] <= result["x"]) & (result["x"] <= result["x_high"])).all()
     assert (result["x_low"] < result["x_high"]).mean() > 0.9
+
+
+def test_land_area_beside_the_people_changes_nothing():
+    beside = TRACTS.assign(ALAND=TRACTS.area * np.where(np.arange(40) % 5, 1, 0.3))
+    assert answer("pop", WITH_HOMES | {"tracts": beside}, ON, COUNTS) == close(answer("pop", WITH_HOMES, ON, COUNTS))
+
+
+def test_two_files_with_the_same_regions_keep_their_ties():
+    files = {"a": TRACTS[["men", "poor", "geometry"]], "b": TRACTS[["pop", "women", "geometry"]][::-1]}
+    apart, together = (ask(list(BLOCK_COUNTS), each, ON, declare=BLOCK_COUNTS) for each in (files, TRACTS))
+    assert_geodataframe_equal(apart, together)
+
+
+@pytest.mark.parametrize("method", ["auto", "smooth", "pycnophylactic", "kriging"])
+def test_smoothing_keeps_means_in_range_and_areas_within_the_ground(method):
+    forest, cells = 100 / (1 + np.exp((np.arange(30) - 15) / 1.5)), layer([(at / 2, at / 2 + 0.5) for at in range(120)])
+    land = layer([(2 * at, 2 * at + 2) for at in range(30)], forest=forest, rain=800 + forest, wood=2 * forest[::-1])
+    declare = {"forest": "intensive per 100 area", "rain": "intensive per area", "wood": "extensive in ha"}
+    result = ask(list(declare), land, cells, declare=declare, method=method)
+    for name in "forest", "rain":
+        assert result[name].between(land[name].min() - 1e-9, land[name].max() + 1e-9).all()
+    assert result["wood"].max() <= 50 + 1e-9
+    assert result["forest"].round(6).nunique() > 60
+
+
+def test_kriging_names_the_column_that_it_cannot_take():
+    tracts = TRACTS[["geometry"]].assign(net=TRACTS["men"] - TRACTS["men"].mean())
+    assert "source.net" in str(refusal("net", tracts, ON, {"net": "extensive"}, method="kriging"))
+
+
+def test_the_interval_of_a_percentage_ends_at_100_without_its_base():
+    rates = layer([(0, 1), (1, 2), (2, 4)], r=[10, 30, 90])
+    result = ask("r", rates, layer([(2, 3)]), declare={"r": "intensive per 100 pop"}, interval=True)
+    assert result["r_low"][0] < 90 < result["r_high"][0] <= 100
+
+
+def test_a_base_cut_from_another_layer_widens_the_interval():
+    sources = {"a": layer([(0, 1), (1, 4)], r=[10.0, 50]), "b": layer([(0, 2), (2, 4)], pop=[200, 100])}
+    result = ask("r", sources, layer([(0, 4)]), declare=POP | {"r": "intensive per 100 pop"}, interval=True)
+    assert 10 <= result["r_low"][0] < result["r"][0] - 1 < result["r_high"][0] - 2 <= 48

@@ -38,7 +38,7 @@ def test_polygons_weigh_by_area_or_by_an_amount(spread_like):
     shapes = [shapely.box(0, 0, 1, 1), shapely.box(1, 1, 3, 2)]
     assert spread_like(shapes) == ([80, 40, 20, 20], [1])
     assert spread_like(shapes, homes=[1, 4]) == ([72, 48, 20, 20], [1])
-    assert spread_like(shapes, homes=[np.nan, 4]) == ([60, 60, 20, 20], [1])
+    assert spread_like(shapes, homes=[np.nan, 4]) == ([80, 40, 20, 20], [1])
 
 
 def test_a_point_on_a_border_counts_once(spread_like):
@@ -49,7 +49,8 @@ def test_a_point_on_a_border_counts_once(spread_like):
 
 def test_lines_weigh_by_length_also_along_a_border(spread_like):
     lines = [shapely.LineString([(1, 1), (5, 1)]), shapely.LineString([(2, 0.5), (2, 1.5)])]
-    assert spread_like(lines) == ([30, 90, 40, 0], [])
+    assert spread_like(lines) == ([45, 75, 40, 0], [])
+    assert spread_like([shapely.LineString([(1, 1), (4, 1)])]) == ([40, 80, 20, 20], [1])
 
 
 def test_weights_that_lie_elsewhere_leave_area(spread_like):

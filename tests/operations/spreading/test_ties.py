@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 
+from tensity.operations.spreading.families import Family, families
 from tensity.operations.spreading.reconciling import reconciled
-from tensity.operations.spreading.ties import Family, families
 
 
 def test_parts_join_their_whole_and_areas_do_not(town):
@@ -47,3 +48,28 @@ def test_wild_shares_are_brought_to_keep_crossing_sums():
     np.testing.assert_allclose(agreed.reshape(60, 5, 6).sum(axis=1), 1)
     np.testing.assert_allclose(agreed[:, 0], shares[:, 0])
     assert np.abs(agreed[:, 1] - shares[:, 0]).mean() > 0.005
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        lambda area, pop, random: 1e6 * area * np.where(np.arange(90) % 5, 1, 0.3),
+        lambda area, pop, random: 1e6 * area * random.uniform(0.1, 0.9, 90),
+        lambda area, pop, random: random.gamma(2, 1e7, 90),
+        lambda area, pop, random: random.uniform(1, 3, 90) * 40 * pop.mean(),
+        lambda area, pop, random: pop * random.lognormal(10, 0.2, 90),
+    ],
+    ids=["land", "farmland", "subsidy", "megawatt hours", "income"],
+)
+def test_a_larger_column_does_not_take_over(town, other):
+    pop, random = town.amounts["pop"].astype(float), np.random.default_rng(0)
+    amounts = {"pop": pop, "other": other(town.source.area, pop, random)}
+    assert families(amounts, town.source.area)["pop"].lead == "pop"
+    found = families(amounts | {"deaths": random.poisson(pop / 5000).astype(float)}, town.source.area)
+    assert found["pop"].lead == found["deaths"].lead == "pop"
+
+
+def test_people_are_no_part_of_hectares(town):
+    area = town.source.area
+    pop = area * np.random.default_rng(0).uniform(5, 60, 90)
+    assert families({"pop": pop, "hectares": 100 * area}, area)["pop"] == Family("pop", ())

@@ -1,0 +1,127 @@
+"""Weights as they really come: with gaps, as masks and rasters, too sparse, or cut by another layer's edge."""
+
+import numpy as np
+import pytest
+import rasterio
+import shapely
+from geopandas.testing import assert_geodataframe_equal
+
+from tensity.planner import ask, load, plan
+from toys import CORNER, CRS, NA, POP, answer, close, layer, mosaic, refusal
+
+CELLS = layer([(at / 2, at / 2 + 0.5) for at in range(120)])
+HOMES = np.random.default_rng(0).gamma(1, 100, 120).round()
+STRIPS = layer([(2 * at, 2 * at + 2) for at in range(30)], pop=2 * HOMES.reshape(30, 4).sum(axis=1))
+COUNTS = dict.fromkeys(["pop", "homes"], "extensive")
+ONE, UNEVEN = layer([(0, 4)], pop=[100]), layer([(0, 1), (1, 4)])
+
+
+def following(grid, **options):
+    result = ask("pop", {"s": STRIPS, "g": grid}, CELLS, declare=COUNTS, **options)
+    assert result["pop"].sum() == close(STRIPS["pop"].sum())
+    return result["pop"].to_numpy(), " ".join(result.attrs["tensity"]["notes"])
+
+
+def saved(path, *bands, side=500):
+    """Rows from the north, in a strip that ends 1 km above the toys' corner."""
+    bands = np.array([np.atleast_2d(band) for band in bands])
+    count, height, width = bands.shape
+    transform = rasterio.Affine(side, 0, CORNER[0], 0, -1000 / height, CORNER[1] + 1000)
+    with rasterio.open(path, "w", "GTiff", width, height, count, f"EPSG:{CRS}", transform, bands.dtype) as raster:
+        raster.write(bands)
+    return path
+
+
+@pytest.mark.parametrize("blank", [HOMES.max() == HOMES, HOMES < 15], ids=["the largest", "the small"])
+def test_a_missing_weight_is_estimated(blank):
+    pop, notes = following(CELLS.assign(homes=np.where(blank, NA, HOMES)))
+    assert pop[blank].sum() == pytest.approx(2 * HOMES[blank].sum(), rel=0.3)
+    assert "Weights are missing" in notes
+
+
+def test_a_missing_weight_in_few_sources_is_as_dense_as_the_rest():
+    weights = layer([(0, 2), (2, 4)], homes=[NA, 10])
+    assert answer("pop", {"s": ONE, "w": weights}, UNEVEN, COUNTS, weights="w.homes") == close([25, 75])
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "g.homes"}], ids=["found", "named"])
+@pytest.mark.parametrize("absent", [[117, 118, 119], [41, 42]], ids=["end", "hole"])
+def test_ground_without_rows_gets_what_the_others_leave_unexplained(absent, options):
+    pop, notes = following(CELLS.assign(homes=HOMES).drop(absent), **options)
+    assert pop[absent].sum() == pytest.approx(2 * HOMES[absent].sum(), rel=0.05)
+    assert "Weights are missing" in notes
+
+
+def test_ground_without_rows_stays_empty_where_the_rest_explains_all():
+    shore = CELLS.assign(homes=HOMES).set_geometry([*CELLS.geometry[:-1], *layer([(59.5, 59.6)]).geometry])
+    assert answer("pop", {"s": STRIPS, "g": shore}, layer([(59.6, 60)]), COUNTS)[0] < 0.1
+
+
+def test_points_that_end_do_not_empty_the_ground_beyond():
+    random = np.random.default_rng(0)
+    x = (np.repeat(np.arange(120), HOMES.astype(int)) + random.random(int(HOMES.sum()))) / 2
+    points = layer(shapely.points(x[x < 58.5], random.random((x < 58.5).sum())))
+    got = answer("pop", {"s": STRIPS, "p": points}, layer([(58.5, 60)]))
+    assert got == pytest.approx([2 * HOMES[-3:].sum()], rel=0.1)
+
+
+@pytest.mark.parametrize("built", [[1, 1, 0], [True, True, False]])
+@pytest.mark.parametrize("name", ["w", "w.built"])
+def test_a_mask_weighs_by_area(built, name):
+    mask = layer([(0, 0.5), (0.5, 2), (2, 4)], built=built)
+    assert answer("pop", {"s": ONE, "w": mask}, UNEVEN, weights=name) == close([50, 50])
+
+
+def test_classes_that_cannot_be_fitted_are_refused():
+    use = UNEVEN.assign(use=["urban", "water"])
+    assert "each class" in str(refusal("pop", {"s": ONE, "w": use}, UNEVEN, weights="w.use"))
+
+
+@pytest.mark.parametrize("kind", ["uint8", "float32"])
+@pytest.mark.parametrize(("values", "first"), [([5, 1, 2, 2], 50), ([1, 0, 1, 0], 50), ([3, 1], 37.5)])
+def test_a_named_raster_is_followed_and_its_edge_is_no_zero(tmp_path, values, first, kind):
+    path = saved(tmp_path / "w.tif", np.array(values, kind), side=1000)
+    assert answer("pop", ONE, UNEVEN, weights=path) == close([first, 100 - first])
+
+
+def test_a_named_band_is_the_one_followed(tmp_path):
+    path = saved(tmp_path / "w.tif", [1.5, 0, 0, 0], [1.5, 1.5, 0, 4.5], side=1000)
+    assert answer("pop", {"s": ONE, "w": path}, UNEVEN, weights="w.w_2") == close([20, 80])
+
+
+@pytest.mark.parametrize("as_classes", [False, True])
+def test_a_raster_is_found_unasked_and_saved_with_the_workflow(tmp_path, monkeypatch, as_classes):
+    monkeypatch.setattr("tensity.catalog.grids.MOST_CELLS", 10)
+    use = np.random.default_rng(0).integers(3, size=120)
+    truth = np.array([200.0, 0, 30])[use] if as_classes else 2 * HOMES
+    path = saved(tmp_path / "grid.tif", (10 * use + 10).astype("uint8") if as_classes else HOMES)
+    best = plan("pop", {"s": STRIPS.assign(pop=truth.reshape(30, 4).sum(axis=1)), "grid": path}, CELLS, declare=POP)
+    result = best.run()
+    assert result["pop"].tolist() == pytest.approx(truth, abs=2)
+    best.save(tmp_path / "w.json")
+    assert_geodataframe_equal(load(tmp_path / "w.json").run(), result)
+
+
+def test_a_few_points_that_show_no_pattern_within_sources_do_no_harm():
+    sources, cells, random = mosaic(150, 1)[["geometry"]], mosaic(600, 2)[["geometry"]], np.random.default_rng(0)
+    sources["pop"] = sources.area / 1e3 * random.lognormal(0, 1.2, 150)
+    points = sources.sample_points(random.poisson(5 * sources["pop"] / sources["pop"].mean()), rng=0).explode()
+    truth = np.array(answer("pop", sources, cells, method="area"))
+    best = plan("pop", {"s": sources, "p": points.to_frame("geometry").set_geometry("geometry")}, cells, declare=POP)
+    assert "like p" in best.assumptions[0]
+    assert np.abs(best.run()["pop"] - truth).sum() < 0.08 * truth.sum()
+
+
+@pytest.mark.parametrize("end", [2, 3, 4])
+def test_weights_hold_where_another_operand_cuts_the_ground(end):
+    sources = {"a": layer([(0, 4)], kwh=[400]), "b": layer([(0, 2)], homes=[10])}
+    sources["w"] = layer([(0, 2), (2, 4)], h=[9, 1])
+    declare = dict.fromkeys(["kwh", "homes", "h"], "extensive")
+    result = ask("x = kwh / homes", sources, layer([(0, end)]), declare=declare, weights="w.h", interval=True)
+    assert result["x"].tolist() == close([36])
+    assert result.attrs["tensity"]["account"][0]["allocated"] == close(360)
+
+
+def test_an_earlier_estimate_is_not_followed():
+    earlier = ask("homes = pop", {"s": STRIPS, "g": CELLS.assign(h=HOMES)}, CELLS, declare=POP, weights="g.h")
+    assert "like" not in plan("pop", {"s": STRIPS, "out": earlier}, CELLS, declare=POP).assumptions[0]
