@@ -46,6 +46,84 @@ def triple_areas(
     return areas, noises
 
 
+@compiled
+def add_box_areas(
+    a: Tiles,
+    b: Tiles,
+    p: np.ndarray,
+    q: np.ndarray,
+    grids: np.ndarray,
+    tables: np.ndarray,
+    place: np.ndarray,
+    areas: np.ndarray,
+) -> None:
+    """Add to `areas[place[k]]`, by column and row, what tiles `p[k]` and `q[k]` share of each box of a grid.
+
+    `grids[k]` has the grid's corner and the sides of a box. It covers the first tile.
+    """
+    e, f, lower = tables[0], tables[1], tables[3]
+    for k in range(len(p)):
+        x, y = a.origins[p[k], 0], a.origins[p[k], 1]
+        dx, dy = b.origins[q[k], 0] - x, b.origins[q[k], 1] - y
+        box = _box(a.boxes, p[k], 0.0, 0.0)
+        west, south, east, north = window = _common(box, _box(b.boxes, q[k], dx, dy))
+        if west >= east or south >= north:
+            continue
+        in_b, crossed = _gather(b, q[k], dx, dy, _deepened(window, box), 1.0, f)
+        if not crossed and _winding(f, in_b, west) == 0:
+            continue
+        in_a, _ = _gather(a, p[k], 0.0, 0.0, (west, -np.inf, east, north), 1.0, e)
+        in_a, in_b = _flatten(e, in_a, window), _flatten(f, in_b, window)
+        grid = grids[k, 0] - x, grids[k, 1] - y, grids[k, 2], grids[k, 3]
+        for edge in range(in_a):
+            _add_under(lower, _add_lower(e, edge, f, in_b, lower, 0), grid, south, areas, place[k])
+
+
+@inner
+def _add_under(edges: np.ndarray, count: int, grid: Box, south: float, areas: np.ndarray, at: int) -> None:
+    """Add the signed area under each edge to the boxes of a grid. What lies below `south` would cancel."""
+    x, y, width, height = grid
+    last = areas.shape[1] - 1
+    lowest = min(max(int((south - y) / height), 0), last)
+    for k in range(count):
+        left, column = edges[WEST, k], min(max(int((edges[WEST, k] - x) / width), 0), last)
+        while left < edges[EAST, k]:
+            right = edges[EAST, k] if column == last else max(min(edges[EAST, k], x + (column + 1) * width), left)
+            one, other = _height(edges, k, left) - y, _height(edges, k, right) - y
+            low, high, run = min(one, other), max(one, other), edges[SIGN, k] * (right - left)
+            above = _mean_above(low - lowest * height, high - lowest * height)
+            for row in range(lowest, last + 1):
+                under, above = above, _mean_above(low - (row + 1) * height, high - (row + 1) * height)
+                areas[at, column, row] += run * (under - above)
+                if above == 0:
+                    break
+            left, column = right, column + 1
+
+
+@inner
+def _mean_above(low: float, high: float) -> float:
+    """The mean of max(y, 0) along a line."""
+    return 0.0 if high <= 0 else (low + high) / 2 if low >= 0 else high * high / (high - low) / 2
+
+
+@inner
+def _flatten(edges: np.ndarray, count: int, window: Box) -> int:
+    """Put one level edge in place of each run of edges over or under the window, and give the number left."""
+    kept, level, start, end = 0, np.nan, 0.0, 0.0
+    for k in range(count):
+        one, other, runs_west = edges[HEIGHT, k], _height(edges, k, edges[EAST, k]), edges[SIGN, k] > 0
+        here = window[3] if min(one, other) >= window[3] else window[1] if max(one, other) <= window[1] else np.nan
+        first, second = (edges[EAST, k], edges[WEST, k]) if runs_west else (edges[WEST, k], edges[EAST, k])
+        if here == level and first == end:
+            kept, first = kept - 1, start
+        level, start, end = here, first, second
+        edges[HEIGHT, kept], edges[SLOPE, kept] = (one, edges[SLOPE, k]) if np.isnan(here) else (here, 0.0)
+        edges[WEST, kept], edges[EAST, kept] = min(start, end), max(start, end)
+        edges[SIGN, kept] = 1.0 if end < start else -1.0
+        kept += 1
+    return kept
+
+
 @inner
 def _pair_area(a: Tiles, b: Tiles, p: int, q: int, e: np.ndarray, f: np.ndarray) -> tuple[float, float]:
     dx, dy = b.origins[q, 0] - a.origins[p, 0], b.origins[q, 1] - a.origins[p, 1]
@@ -80,13 +158,14 @@ def _triple_area(a: Tiles, b: Tiles, c: Tiles, p: int, q: int, r: int, tables: n
     if west >= east or south >= north:
         return 0.0, 0.0
 
-    in_b, crossed = _gather(b, q, bx, by, (west, box_a[1], east, north), 1.0, f)
-    if not crossed and _winding(f, in_b, west) == 0:
+    in_b, b_crosses = _gather(b, q, bx, by, _deepened(window, box_a), 1.0, f)
+    if not b_crosses and _winding(f, in_b, west) == 0:
         return 0.0, 0.0
-    in_c, crossed = _gather(c, r, cx, cy, (west, box_a[1], east, north), 1.0, g)
-    if not crossed and _winding(g, in_c, west) == 0:
+    in_c, c_crosses = _gather(c, r, cx, cy, _deepened(window, box_a), 1.0, g)
+    if not c_crosses and _winding(g, in_c, west) == 0:
         return 0.0, 0.0
     in_a, _ = _gather(a, p, 0.0, 0.0, (west, -np.inf, east, north), 1.0, e)
+    in_a, in_b, in_c = _flatten(e, in_a, window), _flatten(f, in_b, window), _flatten(g, in_c, window)
     area, count = 0.0, 0
     for k in range(in_a):
         count = _add_lower(e, k, f, in_b, lower, count)
@@ -124,6 +203,12 @@ def _box(boxes: np.ndarray, t: int, dx: float, dy: float) -> Box:
 @inner
 def _common(p: Box, q: Box) -> Box:
     return max(p[0], q[0]), max(p[1], q[1]), min(p[2], q[2]), min(p[3], q[3])
+
+
+@inner
+def _deepened(window: Box, first: Box) -> Box:
+    """Edges under a window add nothing, but for the floor of the tile that ends it, unless that is the first."""
+    return window[0], max(window[1] - (window[3] - window[1]), first[1]), window[2], window[3]
 
 
 @inner

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .tiles import Tiles
 
 WHOLE = 1 - 1e-12  # of a polygon's area: a pair that shares this much has the polygon inside the other
+_ROUNDING = 1e-11
 
 
 def shared_by_three(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
@@ -24,6 +25,28 @@ def shared_by_three(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table)
     `ab` and `ac` are `shared_areas(a, b)` and `shared_areas(a, c)`; a pair left out of them is left out here.
     They already hold the answer wherever a polygon of `a` lies whole in one of `b` or `c`, so `a` should be the finest.
     """
+    (in_b, rest_b), (in_c, rest_c) = _main_and_rest(a, ab), _main_and_rest(a, ac)
+    measured = _measured(a, b, c, rest_b, rest_c)
+    # What of a pair lies in no other polygon of the third layer lies in the main one.
+    without_main_b = _joined(measured, _left_over(a, rest_b, measured, in_c, 2))
+    *rows, area, noise = _joined(without_main_b, _left_over(a, ac, without_main_b, in_b, 1))
+    return summed(rows, area, noise)
+
+
+def _main_and_rest(a: Polygons, pairs: Table) -> tuple[Table, Table]:
+    """The largest pair of each polygon that its pairs fill exactly, and all other pairs."""
+    i, _, area = pairs
+    total, largest = np.bincount(i, area, len(a)), np.zeros(len(a))
+    np.maximum.at(largest, i, area)
+    fills = np.abs(total - a.areas) <= _ROUNDING * a.areas
+    if len(halved := np.flatnonzero(fills & (np.bincount(i, area == largest[i], len(a)) > 1))):
+        fills[halved] = False  # Equal pairs may be one ground twice.
+    is_main = fills[i] & (area == largest[i])
+    return _chosen(pairs, is_main), _chosen(pairs, ~is_main)
+
+
+def _measured(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
+    """Rows, area and noise. A polygon of `a` that lies whole in one of `b` or `c` takes no measuring."""
     in_b, cut_by_b = _whole_and_cut(a, ab)
     in_c, cut_by_c = _whole_and_cut(a, ac)
     m, n = _same_rows(in_b[0], ac[0])
@@ -38,8 +61,21 @@ def shared_by_three(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table)
         points = sum(a.sizes[i].sum() + other.sizes[j].sum() for other, (i, j, _) in ((b, cut_by_b), (c, cut_by_c)))
         measure = _by_kernel if kernel_pays(geos_seconds(len(cut_by_b[0]) + len(cut_by_c[0]), points)) else _by_geos
         tables.append(measure(a, b, c, cut_by_b, cut_by_c))
-    *rows, area, noise = map(np.concatenate, zip(*tables, strict=True))
-    return summed(rows, area, noise)
+    return _joined(*tables)
+
+
+def _left_over(a: Polygons, pairs: Table, known: Table, main: Table, axis: int) -> Table:
+    """Terms that add up to each pair's area less its known triples, in the main polygon of layer `axis`."""
+    main_of = np.full(len(a), -1)
+    main_of[main[0]] = main[1]
+    i, other, area = map(np.concatenate, zip(pairs, (known[0], known[3 - axis], -known[3]), strict=True))
+    noise = np.r_[_ROUNDING * a.areas[pairs[0]], known[4]]
+    rows = (i, main_of[i], other) if axis == 1 else (i, other, main_of[i])
+    return _chosen((*rows, area, noise), main_of[i] >= 0)
+
+
+def _joined(*tables: Table) -> Table:
+    return tuple(map(np.concatenate, zip(*tables, strict=True)))
 
 
 def _chosen(table: Table, rows: np.ndarray) -> Table:

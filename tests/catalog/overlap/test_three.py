@@ -62,3 +62,11 @@ def test_only_listed_pairs_are_used_in_whatever_order(kernel, draw):
 def test_layers_apart(either_way):
     near, far = shapely.box([0], 0, [1], 1), shapely.box([5], 0, [6], 1)
     assert [len(column) for column in three(near, near, far)] == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("kinds", [("blobs", "cells", "cells"), ("rings", "cells", "blobs")], ids="-".join)
+def test_areas_found_by_subtraction_are_those_measured(either_way, draw, kinds):
+    layers = [getattr(draw, kind)()[: 6 if at == 0 else None] for at, kind in enumerate(kinds)]
+    a, b, c = (Polygons(layer).shapes for layer in layers)
+    expected = shapely.area(shapely.intersection(shapely.intersection(a[:, None], b)[:, :, None], c))
+    np.testing.assert_allclose(dense(three(*layers), layers), expected, atol=1e-8)
