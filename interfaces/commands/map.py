@@ -16,7 +16,7 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 
 
 @click.command("map")
-@click.argument("wants", nargs=-1, required=True, metavar="WANT...|WORKFLOW")
+@flags.words("wants", "WANT...|WORKFLOW")
 @flags.question
 @click.option(
     "--as",

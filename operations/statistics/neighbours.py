@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import AfterValidator
 
 from ...catalog.files import key_text
+from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.targets.forms import metres
 from .contiguity import bordering, touching
@@ -137,7 +138,6 @@ def _blocks(at: Study, name: str) -> np.ndarray:
 
 
 def _listed(at: Study, name: str) -> np.ndarray:
-    """The regions are known by their column that is named as the table's first, or else by their key."""
     if name not in at.catalog.datasets:
         fixes = ["Add the table: --from FILE", suggestion(name, at.catalog.datasets)]
         raise Refusal("bad-neighbours", f"No source is named {name}.", fixes)
@@ -145,17 +145,30 @@ def _listed(at: Study, name: str) -> np.ndarray:
     if len(table.columns) != 2:
         cause = f"A table of neighbours has two columns of ids, and {name} has {listed(table.columns)}."
         raise Refusal("bad-neighbours", cause)
-    key = layer.column(table.columns[0]) if table.columns[0] in layer.columns else layer.key
-    if key is None or not (ids := pd.Index(key_text(key))).is_unique:
-        fixes = [f"Name the first column of {name} as the column of {layer.name} that holds its ids."]
-        raise Refusal("bad-neighbours", f"The rows of {layer.name} have no ids of their own to match {name} by.", fixes)
-    named = [pd.Index(key_text(table.column(column))) for column in table.columns]
-    pairs = np.array([ids.get_indexer(each) for each in named])
+    named = pd.Index(pd.concat([key_text(table.column(column)) for column in table.columns]))
+    ids = _ids(layer, table, named)
+    pairs = ids.get_indexer(named).reshape(2, -1)
     if (pairs < 0).any():
-        strays = pd.unique(np.array(named, object)[pairs < 0])
-        cause = f"{name} names ids that are not in {key.name} of {layer.name}: {listed(strays)}."
+        cause = (
+            f"{name} names ids that are not in {ids.name} of {layer.name}: {listed(named[pairs.ravel() < 0].unique())}."
+        )
         raise Refusal("bad-neighbours", cause, ["Remove those pairs, or name its first column as the right one."])
+    if set(table.columns) <= set(ids):
+        raise Refusal("bad-neighbours", f"The first line of {name} is a pair.", [f"Add a header: {ids.name},neighbour"])
     if not np.isin(pairs[0] * len(ids) + pairs[1], pairs[1] * len(ids) + pairs[0])[pairs[0] != pairs[1]].any():
         at.note(f"{name} lists each pair once, and it is taken both ways.")
         pairs = both_ways(pairs)
     return _among(at, pairs)
+
+
+def _ids(layer: Layer, table: Layer, named: pd.Index) -> pd.Index:
+    """The layer's column that is named as the table's first, or else the only one that holds all its ids."""
+    is_named = table.columns[0] in layer.columns
+    columns = (layer.column(name) for name in (table.columns[:1] if is_named else layer.columns))
+    keys = (pd.Index(key_text(column)) for column in columns if column.dtype.kind in "iufOU")
+    fitting = [key for key in keys if key.is_unique and (is_named or named.isin(key).all())]
+    if fitting and all(key.equals(fitting[0]) for key in fitting):
+        return fitting[0]
+    which = f"each of {listed(key.name for key in fitting)}" if fitting else "no column"
+    cause = f"The ids in {table.name} fit {which} of {layer.name}, with one row for each id."
+    raise Refusal("bad-neighbours", cause, [f"Name the first column of {table.name} as the one that holds them."])

@@ -96,7 +96,7 @@ class _Classified:
         if style == "cartogram":
             title += f", on a cartogram of {self.weight}"
             notes.append(
-                f"Full cells hold equal {self.weight}, but for {grid.uneven:.1%} of it. "
+                f"Full cells hold equal {self.weight} ({grid.uneven:.1%} is misplaced). "
                 "The bent lines are a square grid on the ground."
             )
         if style == "sweep":

@@ -119,6 +119,15 @@ def test_refusals(rule, sources, code):
     assert refusal(f"lag(x, neighbours='{rule}')", sources, declare=X).code == code
 
 
+def test_a_table_that_could_mean_other_pairs_is_refused(tmp_path):
+    want, pairs = "lag(x, neighbours='table:roads')", pd.DataFrame({"from": [11, 12], "to": [12, 13]})
+    assert answer(want, {"nine": NINE, "roads": pairs}, declare=X)[:3] == close([1, 1, 1])
+    two_ids = NINE.assign(old_code=np.arange(19, 10, -1))
+    assert "code, old_code" in refusal(want, {"nine": two_ids, "roads": pairs}, declare=X).cause
+    (tmp_path / "roads.csv").write_text("11,12\n12,13\n13,14\n")
+    assert "header" in str(refusal(want, {"nine": NINE, "roads": tmp_path / "roads.csv"}, declare=X))
+
+
 def test_too_many_links_are_refused_before_they_are_made():
     points = layer(shapely.points(np.random.default_rng(0).random((4000, 2))), x=np.arange(4000.0), all="one")
     for rule in ("distance:5km", "block:all", "nearest:3000"):
