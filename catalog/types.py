@@ -40,6 +40,9 @@ class Points(Regions):
 class Field(Regions):
     """Every place that a layer's samples, events or pixels say something of, computed where it is needed."""
 
+    is_blended: bool = False
+    """Whether its values serve only as a member of a blend."""
+
     def __str__(self) -> str:
         return f"the field of {self.name}"
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import inspect
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...catalog.quantities import spoken
 from ..assumptions import Assumption
 from ..declaration import Values, operation
-from ..patterns import Q, R, Slot
+from ..patterns import Bindings, Q, R, Slot, Var
 from ..prediction.contest import PREDICTORS
 from ..prediction.predictor import Predictor
+from ..scope import Scope
 from .terms import BLEND, FIELD, POINTS, Surface, from_a_surface, from_its_points
+from .wording import joined
 
 if TYPE_CHECKING:
     from .setting import PointSite
+
+_MEMBERS = Var("field")
 
 
 def _declare(predictor: type[Predictor]) -> None:
@@ -30,7 +35,7 @@ def _declare(predictor: type[Predictor]) -> None:
         formula=predictor.formula,
         cost=3,
         binds=from_its_points,
-        assumes=lambda bound, scope: [Assumption(predictor.claim, spoken(bound[Q]))],
+        assumes=lambda bound, scope: [] if bound[FIELD].is_blended else [Assumption(predictor.claim, spoken(bound[Q]))],
     )(predict)
 
 
@@ -38,7 +43,19 @@ for _predictor in PREDICTORS.values():
     _declare(_predictor)
 
 
-@operation("blendFields", takes=[Slot(R, FIELD)], gives=Slot(Surface(BLEND, R), FIELD), formula="Σ w · f")
+def _as_at_the_samples(bound: Bindings, scope: Scope) -> list[Assumption]:
+    claim = f"is predicted by a blend of {joined([each.method for each in bound[R]])}, weighted by cross-validation"
+    return [Assumption(claim, spoken(bound[R][0].subject))]
+
+
+@operation(
+    "blendFields",
+    takes=[Slot(R, _MEMBERS)],
+    gives=Slot(Surface(BLEND, R), FIELD),
+    formula="Σ w · f",
+    binds=lambda bound, scope: [{_MEMBERS: replace(bound[FIELD], is_blended=True)}],
+    assumes=_as_at_the_samples,
+)
 def blend(at: PointSite, *fields: Values) -> Values:
     """A weighted mean of several predictors' fields. The weights come from cross-validation."""
     surface = Surface(BLEND, at[R])

@@ -76,10 +76,11 @@ def sample_variogram(samples: Samples, cutoff: float | None = None, bins: int = 
 
 
 def kriging_lags(samples: Samples, sectors: int = 1) -> Lags:
-    """The lags that kriging draws on. Among many samples, or in clusters far apart, those are the shorter ones."""
+    """The lags that kriging draws on. Among many samples, clusters far apart or strays, those are the shorter ones."""
     distances = samples.nearest(samples.xy[samples.some(50)], 250)[0]
     reach = np.median(distances[:, -1]) if len(samples) > 500 else 4 * np.median(distances[:, (len(samples) + 2) // 4])
-    cutoff = min(samples.diagonal / 3, float(reach))
+    off = np.hypot(*(samples.xy - np.median(samples.xy, axis=0)).T)
+    cutoff = min(samples.take(np.flatnonzero(off <= 3 * np.quantile(off, 0.9))).diagonal / 3, float(reach))
     lags = sample_variogram(samples, cutoff, sectors=sectors)
     return lags if len(lags.pairs) else sample_variogram(samples, samples.diagonal, sectors=sectors)
 
