@@ -10,15 +10,16 @@ import click
 
 from ..catalog.declarations import split_specs
 from ..catalog.unsettled import Unsettled, declare_flag
+from . import flags
 from .terminal import echo
 
 if TYPE_CHECKING:
     from ..planner import Plan
 
 
-def planned(wants: Sequence[str], flags: dict[str, Any]) -> Plan:
-    """`wants` are questions, or the path of one workflow. `flags` are those of `flags.question`."""
-    given = {name: value for name, value in flags.items() if value}
+def planned(wants: Sequence[str], question: dict[str, Any]) -> Plan:
+    """`wants` are questions, or the path of one workflow. `question` holds those of `flags.question`."""
+    given = flags.given(question)
     scheduler = given.pop("scheduler", None)
     is_workflow = len(wants) == 1 and wants[0].lower().endswith(".json") and "sources" not in given
     if is_workflow and given:

@@ -6,8 +6,10 @@ import atexit
 import gc
 import importlib
 import io
+import os
 import pkgutil
 import sys
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import click
@@ -18,23 +20,36 @@ from . import commands
 from .terminal import echo, echo_json, progress_bar
 
 REFUSED = 3
+INTERRUPTED = 130
+
+
+class _Modules(Mapping[str, click.Command]):
+    """The modules of `commands`, each imported when its command is needed."""
+
+    _names = tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in self._names:
+            raise KeyError(name)
+        return importlib.import_module(f"{commands.__name__}.{name}").command
 
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # A narrow encoding cannot hold our arrows, or every name.
             sys.stdout.reconfigure(errors="replace")
         try:
             with listening(progress_bar):
                 return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            echo("\nInterrupted. No file is left half written.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
         except MemoryError:
             refusal = Refusal("out-of-memory", "There is not enough memory for this.", ["Ask on fewer regions."])
         except Refusal as raised:
@@ -45,7 +60,11 @@ class _Commands(click.Group):
         raise click.exceptions.Exit(REFUSED)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    commands=_Modules(),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(package_name="tensity")
 def main() -> None:
     """Ask for an attribute on the regions you care about.
@@ -54,7 +73,11 @@ def main() -> None:
       tensity inspect tracts.gpkg
       tensity run "share = 100 * poor / pop" --from tracts.gpkg --on wards.gpkg -o answer.gpkg
 
-    Exit status: 0 done, 2 wrong usage, 3 refused.
+    Exit status: 0 done, 2 wrong usage, 3 refused, 130 interrupted.
+
+    \b
+    To have Tab complete commands, flags and names, in bash (or with zsh_source, in zsh):
+      eval "$(_TENSITY_COMPLETE=bash_source tensity)"
     """
 
 
@@ -62,4 +85,9 @@ def start() -> None:
     """As a process of its own, in which collecting garbage during imports and at exit would take a tenth of a run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    main(prog_name="tensity")
+    try:
+        main(prog_name="tensity")
+    except OSError as error:  # As when standard output is a file on a full disk.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the flush at exit would fail again.
+        echo(f"Stopped: {error}", err=True)
+        sys.exit(REFUSED)

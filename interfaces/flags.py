@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from . import completion
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_WRITTEN = ("output", "crosswalk", "report")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -28,9 +34,56 @@ as_json = click.option("--json", "as_json", is_flag=True, callback=_remember_jso
 overwrite = click.option("--overwrite", is_flag=True, help="Replace a file that exists.")
 
 
-def output(metavar: str, help: str, *, required: bool = False) -> Decorator:
-    path = click.option("-o", "--output", type=click.Path(), metavar=metavar, help=help, required=required)
-    return together(path, overwrite)
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """Those that were typed, which includes a 0 and an empty text."""
+    return {name: value for name, value in flags.items() if value is not None and value is not False and value != ()}
+
+
+def words(name: str, metavar: str, *, required: bool = True) -> Decorator:
+    """Questions or a workflow. As paths they are completed by the shell, and spared by `output`."""
+    return click.argument(name, nargs=-1, required=required, type=click.Path(), metavar=metavar)
+
+
+def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Refuse to write a file that the command line also names as an input."""
+
+    @functools.wraps(command)
+    def checked(**arguments: Any) -> Any:
+        parameters = click.get_current_context().command.params
+        paths = given({each.name: arguments[each.name] for each in parameters if each.name and _is_path(each)})
+        written = [paths.pop(name) for name in _WRITTEN if name in paths]
+        if "" in written:
+            raise click.UsageError("The name of a file to write is empty.")
+        read = [each for value in paths.values() for each in (value if isinstance(value, tuple) else [value])]
+        for path in filter(os.path.exists, written):
+            if any(os.path.samefile(path, each) for each in filter(os.path.exists, read)):  # noqa: PTH121
+                from ..planner.running.output import overwrites_input
+
+                raise overwrites_input(path)
+        return command(**arguments)
+
+    return checked
+
+
+def _is_path(parameter: click.Parameter) -> bool:
+    return isinstance(parameter.type, click.Path)
+
+
+def output(metavar: str, help: str, *, required: bool = False, **settings: Any) -> Decorator:
+    path = click.option("-o", "--output", type=click.Path(), metavar=metavar, help=help, required=required, **settings)
+    return together(path, overwrite, _sparing_inputs)
+
+
+def _ends_in_json(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path and not path.lower().endswith(".json") and not context.resilient_parsing:
+        raise click.BadParameter(
+            "This saves a workflow, whose name ends in .json. `tensity run -o` writes the answers."
+        )
+    return path
+
+
+def workflow_output(help: str) -> Decorator:
+    return output("FILE.json", help, callback=_ends_in_json)
 
 
 reading = together(
@@ -69,8 +122,15 @@ question = together(
     click.option("--missing", type=click.Choice(["keep", "skip"]), help="With skip, answer from the known parts."),
     click.option("--overlap", type=click.Choice(["add", "first"]), help="What stacked source regions mean."),
     click.option("--crs", multiple=True, metavar="[LAYER=]CRS", help="The CRS of layers that have none, or of one."),
-    click.option("--method", metavar="NAME", help="How amounts are spread inside a source region, such as area."),
-    click.option("--weights", metavar="LAYER[.COLUMN]", help="What amounts follow inside a source region."),
+    click.option(
+        "--method",
+        metavar="NAME",
+        shell_complete=completion.methods,
+        help="How amounts are spread inside a source region, such as area.",
+    ),
+    click.option(
+        "--weights", type=click.Path(), metavar="LAYER[.COLUMN]", help="What amounts follow inside a source region."
+    ),
     click.option(
         "--interval",
         type=float,
@@ -80,6 +140,18 @@ question = together(
         help="Add an interval to each answer, at 0.9 or this level.",
     ),
     click.option("--covariates", multiple=True, metavar="NAME", help="What may predict point samples, or none."),
-    click.option("--use", multiple=True, metavar="OP", help="Keep only chains that have this operation."),
-    click.option("--avoid", multiple=True, metavar="OP", help="Keep only plans that do without this operation."),
+    click.option(
+        "--use",
+        multiple=True,
+        metavar="OP",
+        shell_complete=completion.operations,
+        help="Keep only chains that have this operation.",
+    ),
+    click.option(
+        "--avoid",
+        multiple=True,
+        metavar="OP",
+        shell_complete=completion.operations,
+        help="Keep only plans that do without this operation.",
+    ),
 )

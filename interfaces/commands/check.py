@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Any
 
 import click
@@ -12,10 +13,10 @@ from ..terminal import echo, echo_json
 
 
 @click.command("check")
-@click.argument("subject", metavar="CHAIN|WORKFLOW")
+@click.argument("subject", type=click.Path(), metavar="CHAIN|WORKFLOW")
 @flags.question
 @flags.as_json
-@flags.output("FILE", "Save a repaired workflow: the best plan for the same questions.")
+@flags.workflow_output("Save a repaired workflow: the best plan for the same questions.")
 def command(subject: str, as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
     """Type-check a chain or a workflow, and offer the repair.
 
@@ -26,7 +27,7 @@ def command(subject: str, as_json: bool, output: str | None, overwrite: bool, **
 
     The exit status is 3 if there is an error, and 0 if there are only warnings or none.
     """
-    given = {name: value for name, value in question.items() if value}
+    given = flags.given(question)
     is_workflow = subject.lower().endswith(".json")
     if is_workflow and set(given) - {"declare"}:
         raise click.UsageError("A workflow holds its own layers and options. Only --declare can overrule it.")
@@ -43,6 +44,6 @@ def command(subject: str, as_json: bool, output: str | None, overwrite: bool, **
     if as_json:
         echo_json(report | {"output": output})
     elif output:
-        echo(f"Saved the best plan for the same questions. Run it with: tensity run {output}")
+        echo(f"Saved the best plan for the same questions. Run it with: tensity run {shlex.quote(output)}")
     if not report["ok"]:
         raise click.exceptions.Exit(REFUSED)

@@ -12,7 +12,7 @@ from ..terminal import echo
 
 
 @click.command("diagram")
-@click.argument("wants", nargs=-1, metavar="[WANT...|WORKFLOW]")
+@flags.words("wants", "[WANT...|WORKFLOW]", required=False)
 @flags.question
 @click.option("--steps", is_flag=True, help="Draw the plan's own steps, with their formulas and types.")
 @click.option("--as", "style", metavar="STYLE", help="End the plan in this style of map, as `tensity map` would.")
@@ -34,11 +34,14 @@ def command(
       tensity diagram rate --from tracts.gpkg --on wards.gpkg -o path.svg
       tensity diagram workflow.json --steps --to dot
     """
-    plan = planned(wants, question) if wants or steps or style or any(question.values()) else None
+    plan = planned(wants, question) if wants or steps or style or flags.given(question) else None
 
     from ...planner.pictures import paper_diagram, steps_diagram
     from ...planner.pictures.maps import ending_in_maps
+    from ...planner.running.output import refuse_input
 
+    if plan and output:
+        refuse_input(plan, output)
     plan = ending_in_maps(plan, style) if plan and style else plan
     sketch = steps_diagram(plan) if plan and steps else paper_diagram(plan)
     if output:

@@ -6,19 +6,24 @@ from typing import Any
 
 import click
 
-from .. import flags
+from .. import completion, flags
 from ..asking import planned
 from ..terminal import echo, echo_json
 
 
 @click.command("explain")
-@click.argument("words", nargs=-1, metavar="[WANT...|WORKFLOW|CHAIN CHAIN|STATE STATE]")
+@flags.words("words", "[WANT...|WORKFLOW|CHAIN CHAIN|STATE STATE]", required=False)
 @flags.question
 @click.option("--chain", "chains", multiple=True, metavar="CHAIN", help="Compare it with the plan, or with a second.")
 @click.option("--verify", is_flag=True, help="Run both sides of each comparison, and show the largest difference.")
 @click.option("--trace", metavar="REGION", help="Which sources gave how much to it: a name, COLUMN=VALUE or row:3.")
 @click.option("--methods", is_flag=True, help="Write a methods paragraph for a report.")
-@click.option("--recipe", metavar="SYSTEM", help="The plan for arcgis, grass, postgis, qgis, sf or tobler.")
+@click.option(
+    "--recipe",
+    metavar="SYSTEM",
+    shell_complete=completion.systems,
+    help="The plan for arcgis, grass, postgis, qgis, sf or tobler.",
+)
 @flags.as_json
 def command(
     words: tuple[str, ...],
@@ -51,7 +56,7 @@ def command(
     if len(pair := words + chains) == 2 and (not words or are_chains or not (question["sources"] or chains)):
         if trace or methods or recipe:
             raise click.UsageError("--trace, --methods and --recipe need a question and --from FILE, or a workflow.")
-        record, text = _of_pair(pair[0], pair[1], verify, {name: value for name, value in question.items() if value})
+        record, text = _of_pair(pair[0], pair[1], verify, flags.given(question))
     elif recipe:
         from ...planner.systems.recipes import recipe as recipe_for
         from ...planner.systems.recipes import recipe_text

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ...catalog.refusal import Refusal
 from .. import flags
 from ..asking import planned
 from ..terminal import echo
 
 
 @click.command("export")
-@click.argument("wants", nargs=-1, required=True, metavar="WORKFLOW|WANT...")
+@flags.words("wants", "WORKFLOW|WANT...")
 @click.option("--to", required=True, type=click.Choice(["python", "notebook", "cwl", "snakemake", "sql", "rdf", "ape"]))
 @flags.output("FILE", "The file to write. What else it needs is written beside it.", required=True)
 @flags.question
@@ -25,8 +23,6 @@ def command(wants: tuple[str, ...], to: str, output: str, overwrite: bool, **que
       tensity export workflow.json --to python -o plan.py
       tensity export pop --from tracts.gpkg --on wards.gpkg --method area --to sql -o plan.sql
     """
-    if Path(output).resolve() == Path(wants[0]).resolve():
-        raise Refusal("overwrites-input", f"{output} is the workflow itself.", ["Name another file."])
     plan = planned(wants, question)
 
     from ...planner.exports import export

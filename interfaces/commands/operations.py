@@ -7,15 +7,20 @@ from typing import Any
 
 import click
 
-from .. import flags
+from .. import completion, flags
 from ..terminal import echo, echo_json
 
 
 @click.command("operations")
-@click.argument("name", required=False, metavar="[OPERATION]")
+@click.argument("name", required=False, metavar="[OPERATION]", shell_complete=completion.operations)
 @click.option("--from", "sources", multiple=True, type=click.Path(), metavar="FILE", help="Say what suits its columns.")
 @flags.reading
-@click.option("--system", metavar="SYSTEM", help="List the tools of arcgis, grass, postgis, qgis, sf or tobler.")
+@click.option(
+    "--system",
+    metavar="SYSTEM",
+    shell_complete=completion.systems,
+    help="List the tools of arcgis, grass, postgis, qgis, sf or tobler.",
+)
 @click.option("--markdown", is_flag=True, help="Write the reference page.")
 @flags.as_json
 def command(
@@ -47,7 +52,7 @@ def command(
         tools = [tool for tool in tools_for(reference.named(name)[0].name) if tool in tools] if name else tools
         record, text = {"tools": [tool.as_dict() for tool in tools]}, reference.tools_text(tools)
     else:
-        operations, functions = reference.operation_records(name), [] if name else reference.function_records()
+        operations, functions = reference.operation_records(name), reference.function_records(name)
         record = {"operations": operations, "functions": functions}
-        text = reference.operation_text(operations) if name else reference.catalog_text(operations, functions)
+        text = (reference.operation_text if name else reference.catalog_text)(operations, functions)
     return echo_json(record) if as_json else echo(text)

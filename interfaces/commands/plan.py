@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Any
 
 import click
@@ -12,10 +13,10 @@ from ..terminal import echo, echo_json
 
 
 @click.command("plan")
-@click.argument("wants", nargs=-1, required=True, metavar="WANT...")
+@flags.words("wants", "WANT...")
 @flags.question
 @flags.as_json
-@flags.output("FILE", "Save the best plan as a workflow.")
+@flags.workflow_output("Save the best plan as a workflow.")
 def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
     """Rank the ways to answer a question, without running one.
 
@@ -29,4 +30,4 @@ def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite
     if as_json:
         echo_json(plan.as_dict())
     else:
-        echo(f"{plan}\n\nSaved. Repeat it with: tensity run {output}" if output else plan)
+        echo(f"{plan}\n\nSaved. Repeat it with: tensity run {shlex.quote(output)}" if output else plan)

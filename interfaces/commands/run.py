@@ -12,7 +12,7 @@ from ..terminal import echo, echo_json
 
 
 @click.command("run")
-@click.argument("wants", nargs=-1, required=True, metavar="WANT...|WORKFLOW")
+@flags.words("wants", "WANT...|WORKFLOW")
 @flags.question
 @flags.as_json
 @flags.output("FILE", "Write the result: .gpkg, .parquet, .geojson, .fgb, .shp, .zip, .csv or, for a grid, .tif.")

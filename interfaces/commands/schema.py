@@ -14,7 +14,7 @@ from ..terminal import echo, echo_json
 @click.command("schema")
 @click.argument("name", type=click.Choice(["request", "reply", "workflow"]), required=False)
 @click.option("--all", "every", is_flag=True, help="All three, which need -o.")
-@flags.output("FOLDER", "Write NAME.schema.json there.")
+@flags.output("FOLDER", "Write NAME.schema.json there, making the folder if need be.")
 def command(name: str | None, every: bool, output: str | None, overwrite: bool) -> None:
     """Print the JSON Schema of a request, a reply or a workflow.
 
@@ -28,6 +28,8 @@ def command(name: str | None, every: bool, output: str | None, overwrite: bool) 
     from ...catalog.files import whole_file
     from ...planner.requests.schemas import SCHEMAS
 
+    if output:
+        Path(output).mkdir(exist_ok=True)
     for each in [name] if name else SCHEMAS:
         if not output:
             echo_json(SCHEMAS[each]())

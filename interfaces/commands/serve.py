@@ -36,13 +36,24 @@ _limits = flags.together(
 
 @click.group("serve")
 def command() -> None:
-    """Answer other programs: language-model agents (mcp) or GIS clients (ogc)."""
+    """Answer other programs: language-model agents (mcp) or GIS clients (ogc).
+
+    \b
+      tensity serve mcp --root data
+      tensity serve ogc --root data --port 5000
+    """
 
 
 @command.command("mcp")
 @_limits
 def mcp(root: Path, seconds: float, workers: int) -> None:
-    """Speak the Model Context Protocol on standard input and output."""
+    """Speak the Model Context Protocol on standard input and output.
+
+    Give an agent's client this as the command that starts the server:
+
+    \b
+      tensity serve mcp --root data
+    """
     optional("mcp", "mcp")
     from ..servers.mcp import serve
 
@@ -55,7 +66,11 @@ def mcp(root: Path, seconds: float, workers: int) -> None:
 @click.option("--url", help="The address that clients use, if it is another, as behind a proxy.")
 @_limits
 def ogc(host: str, port: int, url: str | None, root: Path, seconds: float, workers: int) -> None:
-    """Serve OGC API Processes over HTTP, with pygeoapi."""
+    """Serve OGC API Processes over HTTP, with pygeoapi.
+
+    \b
+      tensity serve ogc --root data --port 5000
+    """
     optional("pygeoapi", "ogc")
     optional("waitress", "ogc")
     from ..servers.ogc.server import serve

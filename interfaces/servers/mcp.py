@@ -14,6 +14,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from ...planner.explaining.reference import function_records
 from ...planner.question.options import Options
 from ...planner.requests.actions import ACTIONS, Action
 from ...planner.requests.messages import encode
@@ -67,7 +68,9 @@ def _server(pool: Pool) -> Server:
         return types.CallToolResult(content=content, structured_content=reply, is_error=outcome.code is not None)
 
     handlers = {"on_list_tools": list_tools, "on_call_tool": call_tool}
-    return Server("tensity", version=version("tensity"), instructions=INSTRUCTIONS, **handlers)
+    calls = "; ".join(each["call"] for each in function_records())
+    instructions = f"{INSTRUCTIONS}\nIn `wants`, these calls may stand as well as columns and arithmetic: {calls}.\n"
+    return Server("tensity", version=version("tensity"), instructions=instructions, **handlers)
 
 
 def serve(limits: Limits) -> None:

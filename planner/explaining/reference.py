@@ -33,7 +33,8 @@ An operation with several rows is declared several times, for different inputs.
 
 
 def named(name: str) -> list[Operation]:
-    if found := declared(name):
+    """The declarations of an operation, which may go by its name in a question: `hot_spots` for `hotSpots`."""
+    if found := declared(name.replace("_", "")) or declared(name):
         return found
     known = [operation.name for operation in REGISTRY]
     raise Refusal("unknown-operation", f"There is no operation {name}.", [suggestion(name, known)])
@@ -57,14 +58,26 @@ def operation_records(name: str | None = None) -> list[Record]:
     ]
 
 
-def function_records() -> list[Record]:
+def function_records(name: str | None = None) -> list[Record]:
+    """Every function of the question language, or the one that an operation is named after."""
     return [
         {
-            "call": f"{name}({', '.join(inspect.signature(meaning).parameters)})",
+            "call": f"{each}({', '.join(map(_parameter, inspect.signature(meaning).parameters.values()))})",
             "doc": _summary(inspect.getdoc(meaning)),
         }
-        for name, meaning in FUNCTIONS.items()
+        for each, meaning in FUNCTIONS.items()
+        if name is None or each.replace("_", "") == name.replace("_", "").lower()
     ]
+
+
+def _parameter(parameter: inspect.Parameter) -> str:
+    """As it is typed in a question: `x`, `variables...`, `k=3` or, for what has no default, `[of=]`."""
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"{parameter.name}..."
+    if parameter.default is parameter.empty:
+        return f"{parameter.name}=" if parameter.kind is parameter.KEYWORD_ONLY else parameter.name
+    default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
+    return f"[{parameter.name}=]" if default in (None, []) else f"{parameter.name}={default}"
 
 
 def _summary(doc: str | None) -> str:
@@ -76,12 +89,12 @@ def catalog_text(records: list[Record], functions: list[Record]) -> str:
         [title, *table([(each["name"], each["formula"], each["doc"]) for each in records if each["listed"] is listed])]
         for title, listed in (("Operations", True), ("Supporting steps, which chains leave out", False))
     ]
-    blocks.append(["Functions in a question", *table([(each["call"], each["doc"]) for each in functions])])
+    blocks.append(["Functions in a question", *(f"  {each['call']}\n      {each['doc']}" for each in functions)])
     return "\n\n".join(map("\n".join, blocks))
 
 
-def operation_text(records: list[Record]) -> str:
-    blocks = []
+def operation_text(records: list[Record], functions: list[Record]) -> str:
+    blocks = [f"In a question: {each['call']}" for each in functions]
     for each in records:
         rows = [*(("takes", slot) for slot in each["takes"]), ("gives", each["gives"]), ("formula", each["formula"])]
         blocks.append("\n".join([f"{each['name']}: {each['doc']}", *headed(rows)]))

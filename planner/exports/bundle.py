@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 from ...catalog.files import whole_file, write_result
 from ...catalog.files.whole import check_target
 from ...catalog.layers import Layer
-from ...catalog.refusal import Refusal
 from ..plans import Plan
+from ..running.output import refuse_input
 from ..workflows.format import Workflow
 from ..workflows.saving import as_workflow
 from .words import Names
@@ -71,9 +70,5 @@ class Bundle:
                 write_result(frame, temporary.with_name(path.name), overwrite=False)
 
     def _check(self, path: Path) -> Path:
-        inputs = [layer.file.path for layer in self.layers if layer.file]
-        if os.path.exists(path) and any(path.samefile(each) for each in inputs):  # noqa: PTH110 - Path's may raise
-            raise Refusal(
-                "overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."]
-            )
+        refuse_input(self.plan, path)
         return check_target(path, self._overwrite)

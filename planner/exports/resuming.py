@@ -23,6 +23,7 @@ from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import buffer_parts, is_derived
 from ...operations.findings import Findings
 from ..plans import Plan
+from ..running.output import refuse_input
 from ..running.partial import Progress
 from ..workflows.format import Workflow, read_workflow
 from ..workflows.loading import replay
@@ -76,6 +77,7 @@ class Resumed:
         if address not in self._steps:
             fixes = ["Write ANSWER.STEP, both counted from 1, such as 1.4; or write result."]
             raise Refusal("bad-step", f"The workflow has no step {address}.", fixes)
+        refuse_input(self._plan, path)
         route, last = self._steps[address]
         self._progress.run(last, route.reading.setting)
         arrays, found, before = {}, {}, set(last.walk())

@@ -8,19 +8,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 
 from ...catalog.files import write_result
-from ...catalog.refusal import Refusal
+from ...catalog.quantities import spoken
+from ...catalog.refusal import Refusal, listed
 from ...catalog.saved_labels import carry_beside
 from ..search.steps import arrows
 
 if TYPE_CHECKING:
     from ..plans import Plan
+    from ..search.routes import Route
 
 _ROWS = 10
 _COLUMNS = 8
 _TABLE_ROWS = 30
+_OVERLAP = 1.005
 _FIGURES = {
     "total": "in",
     "allocated": "allocated",
@@ -33,13 +37,15 @@ _FIGURES = {
 }
 
 
-def refuse_input(plan: Plan, path: Path) -> None:
+def overwrites_input(path: str | os.PathLike[str]) -> Refusal:
+    return Refusal("overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."])
+
+
+def refuse_input(plan: Plan, path: str | os.PathLike[str]) -> None:
     situation = plan.situation
     for layer in [*situation.layers, *filter(None, [situation.given])]:
-        if layer.file and path.exists() and path.samefile(layer.file.path):
-            raise Refusal(
-                "overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."]
-            )
+        if layer.file and os.path.exists(path) and layer.file.path.samefile(path):  # noqa: PTH110 - Path's may raise
+            raise overwrites_input(path)
 
 
 def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:
@@ -62,10 +68,12 @@ def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
 
 def run_text(plan: Plan, result: gpd.GeoDataFrame, written: str | None) -> str:
     record = result.attrs["tensity"]
-    blocks = [_preview(plan, result), "\n".join(_answer(name, answer) for name, answer in record["answers"].items())]
+    routes = dict(zip(plan.names, plan.routes, strict=True))
+    answers = [_answer(name, route, result) for name, route in routes.items()]
+    blocks = [_preview(plan, result), "\n".join(answers)]
     blocks += [_table_text(table) for table in record["tables"]]
     blocks += [account_table(record["account"]).to_string(index=False)] if record["account"] else []
-    blocks += ["\n".join(record["notes"]), f"Wrote {len(result):,} rows to {written}" if written else ""]
+    blocks += ["\n".join(record["notes"]), f"Wrote {_rows(len(result))} to {written}" if written else ""]
     return "\n\n".join(block for block in blocks if block)
 
 
@@ -94,18 +102,56 @@ def _preview(plan: Plan, result: gpd.GeoDataFrame) -> str:
     key = plan.situation.target.naming_column or next(iter(plan.situation.target.columns), None)
     shown = list(dict.fromkeys([*filter(None, [key]), *added[:_COLUMNS], "coverage"]))
     head = _table(result.head(_ROWS)).loc[:, [column for column in shown if column in result.columns]]
-    text = head.to_string(index=False, na_rep="missing", float_format=number, formatters={key: str})
-    return text + (f"\n… and {len(result) - _ROWS:,} more rows" if len(result) > _ROWS else "")
+    text = head.to_string(index=False, na_rep="missing", float_format=number, formatters={key: _key})
+    hidden = f"\nNot shown: {listed(added[_COLUMNS:])}" if added[_COLUMNS:] else ""
+    return text + _more(len(result) - _ROWS) + hidden
 
 
 def _table_text(table: dict[str, Any]) -> str:
     rows = pd.DataFrame(table["rows"][:_TABLE_ROWS], columns=table["columns"])
-    more = f"\n… and {len(table['rows']) - _TABLE_ROWS:,} more rows" if table["rows"][_TABLE_ROWS:] else ""
+    more = _more(len(table["rows"]) - _TABLE_ROWS)
     return f"{table['title']}\n{rows.to_string(index=False, na_rep='', float_format=number)}{more}"
 
 
-def _answer(name: str, answer: dict[str, Any]) -> str:
+def _key(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _rows(count: int, more: str = "") -> str:
+    return f"{count:,} {more}row{'s' * (count != 1)}"
+
+
+def _more(rows: int) -> str:
+    return f"\n… and {_rows(rows, 'more ')}" if rows > 0 else ""
+
+
+def _answer(name: str, route: Route, result: gpd.GeoDataFrame) -> str:
+    answer = result.attrs["tensity"]["answers"][name]
     lines = [f"{name}: {arrows(answer['chain'])} ({'exact' if answer['exact'] else 'estimate'})"]
     lines += [f"  assumes {sentence}" for sentence in answer["assumptions"]]
-    lines += [f"  missing in {answer['missing_targets']:,} of the rows"] if answer["missing_targets"] else []
-    return "\n".join(lines)
+    if answer["missing_targets"]:
+        lines.append(f"  missing in {answer['missing_targets']:,} of {_rows(len(result))}{_why_missing(route)}")
+    return "\n".join(lines + _counted_twice(name, route, result))
+
+
+def _why_missing(route: Route) -> str:
+    setting = route.reading.setting
+    ground = setting.ground
+    if spoilt := int((setting.on_rows((ground.reached & ~ground.answered).astype(float)) > 0).sum()):
+        has_known_parts = (ground.known_share[~ground.answered] > 0).any()
+        way_out = "; --missing skip answers from the known parts" if has_known_parts else ""
+        return f", {spoilt:,} for drawing on a missing value{way_out}"
+    return ""
+
+
+def _counted_twice(name: str, route: Route, result: gpd.GeoDataFrame) -> list[str]:
+    """Rows of overlapping targets, such as the buffers of a road's stretches, must not be added up."""
+    amount = spoken(route.reading.goal.quantity)
+    for line in result.attrs["tensity"]["account"]:
+        if line["column"] == amount and name in line["wants"]:
+            rows, once = float(np.nansum(np.asarray(result[name]))), line["allocated"]
+            if 0 < once * _OVERLAP < rows:
+                return [
+                    f"  the targets overlap: their rows add up to {number(rows)}, but together they hold {number(once)}"
+                ]
+    return []

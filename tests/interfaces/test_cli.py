@@ -90,6 +90,6 @@ def test_at_a_terminal_an_unsettled_label_is_asked_about():
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from tensity.interfaces.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "from tensity.interfaces.cli import main, sys; main(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "click" in loaded and not {"numpy", "pandas", "pydantic"} & set(loaded)

@@ -1,0 +1,94 @@
+"""Mistakes and mishaps at the command line end in a message, with nothing lost."""
+
+import resource
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tensity.interfaces.cli import main
+from toys import layer
+
+QUESTION = "pop --from tracts.gpkg --on grid:100m --method area --declare pop=extensive"
+INSTALLED = [sys.executable, "-m", "tensity.interfaces"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    layer([(0, 100), (100, 400)], pop=[10, 30]).to_file("tracts.gpkg")
+    layer([(0, 400)], name=["All"]).to_file("wards.json", driver="GeoJSON")
+    tensity(f"plan {QUESTION} -o w.json", 0)
+
+
+def tensity(line, status):
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.stderr
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "plan pop --from tracts.gpkg --on wards.json --declare pop=extensive -o wards.json",
+        "run w.json -o w.json",
+        "check w.json -o ./w.json",
+        "export w.json --to python -o w.json",
+        "export w.json --to python -o tracts.gpkg",
+        "step w.json 1.1 -o tracts.gpkg",
+        "diagram w.json --to dot -o tracts.gpkg",
+        "train tracts.gpkg -o tracts.gpkg",
+    ],
+)
+def test_no_command_overwrites_an_input(line):
+    before = contents()
+    assert "is an input" in tensity(f"{line} --overwrite", 3)
+    assert contents() == before
+
+
+def test_a_workflow_is_not_saved_under_a_layers_name():
+    assert "tensity run -o" in tensity(f"plan {QUESTION} -o answer.gpkg", 2)
+
+
+@pytest.mark.parametrize(("flag", "status"), [("--on ''", 3), ("--interval 0", 3), ("-o ''", 2)])
+def test_an_empty_value_is_not_passed_over(flag, status):
+    assert tensity(f"run {QUESTION} {flag}", status)
+
+
+@pytest.mark.parametrize("out", ["o.gpkg", "o.parquet", "o.geojson", "o.fgb", "o.shp", "o.csv", "o.tif"])
+def test_a_full_disk_spares_the_earlier_result(out):
+    tensity(f"run w.json -o {out}", 0)
+    before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20, limits[1]))
+    try:
+        said = tensity(f"run w.json -o {out} --overwrite", 3)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "was not written" in said
+    assert contents() == before
+
+
+def test_a_full_disk_under_standard_output_is_one_line():
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    with Path("said.txt").open("w") as said:
+        done = subprocess.run([*INSTALLED, "--help"], stdout=said, stderr=subprocess.PIPE, text=True, preexec_fn=fill)
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1), done.stderr
+
+
+def test_an_interrupted_write_leaves_nothing(monkeypatch):
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    before = contents()
+    monkeypatch.setattr("os.fsync", interrupt)
+    assert "Interrupted" in tensity("run w.json -o o.shp", 130)
+    assert contents() == before

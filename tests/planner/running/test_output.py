@@ -1,0 +1,32 @@
+import numpy as np
+
+from tensity.planner import plan
+from tensity.planner.running.output import run_text
+from toys import layer
+
+
+def shown(pop, targets, wants="pop", **options):
+    source = layer([(0, 1), (1, 2)], pop=pop)
+    best = plan(wants, source, on=layer(targets), declare={"pop": "extensive"}, method="area", **options)
+    return run_text(best, best.run(), "out.csv")
+
+
+def test_missing_answers_come_with_their_cause_and_the_way_out():
+    text = shown([10, np.nan], [(0, 0.5), (0.5, 2), (5, 6)])
+    assert "missing in 2 of 3 rows, 1 for drawing on a missing value; --missing skip" in text
+
+
+def test_skipping_is_not_offered_where_it_would_not_help():
+    assert "missing in 1 of 2 rows\n" in shown([10, 20], [(0, 2), (5, 6)])
+    assert "--missing skip" not in shown([10, np.nan], [(0, 1), (1, 2)])
+
+
+def test_overlapping_targets_are_not_to_be_added_up():
+    assert "add up to 45, but together they hold 30" in shown([10, 20], [(0, 1.5), (0.5, 2)])
+    assert "overlap" not in shown([10, 20], [(0, 1.5), (1.5, 2)])
+
+
+def test_columns_left_out_of_the_preview_are_named():
+    text = shown([10, 20], [(0, 2)], [f"x{n} = {n} * pop" for n in range(2, 11)])
+    assert "Not shown: x10\n" in text
+    assert text.endswith("Wrote 1 row to out.csv")
