@@ -33,7 +33,7 @@ def outcome(report):
         ("income -> weightedAverage(pop)", ["averaged-median"], None),
         ("income -> mereoSum", ["median-moved"], None),
         ("use -> average", ["ill-typed"], None),
-        ("pop -> moran", ["ill-typed"], None),
+        ("pop -> moran", ["statistic-of-counts"], "pop → intensify(area) → moran"),
         ("share -> scale(100) -> mereoSum", ["sum-of-intensive"], "share → scale(100) → weightedAverage(pop)"),
         ("rate -> divide(share) -> mereoSum", ["sum-of-intensive"], None),
         ("loose -> weightedAverage(area)", ["no-base"], None),
