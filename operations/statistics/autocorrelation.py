@@ -81,6 +81,8 @@ def _classified(
     if adjust == "fdr":
         judged[tested] = library("scipy.stats").false_discovery_control(p[tested])
     classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), ISLAND).astype(object)
+    if lost := int(((p <= alpha) & (judged > alpha)).sum()):
+        at.note(f"{lost:,} more regions pass p ≤ {alpha:g} if the many tests are not allowed for: add adjust=none.")
     at.columns["p"] = p
     at.findings.colours = {
         name: hue for name, hue in (colours | _NEITHER).items() if name != ISLAND or not tested.all()

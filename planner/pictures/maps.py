@@ -129,7 +129,7 @@ def _titled(sheet: Map, title: str | None) -> Map:
 
 
 def _assumed(plan: Plan) -> list[str]:
-    return [f"Assumes {sentence}." for sentence in plan.assumptions]
+    return [f"Assumes {sentence}.".replace("`", "") for sentence in plan.assumptions]
 
 
 def _charts(outcome: Outcome, *, alone: bool) -> list[Plate]:

@@ -13,7 +13,7 @@ import shapely
 from ...catalog.catalog import Catalog
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
-from ...catalog.quantities import Column, Count, Quantity
+from ...catalog.quantities import Column, Count, Quantity, published_rate
 from ...catalog.refusal import Refusal
 from ...operations.statistics.terms import Statistic
 from ..question.situation import Situation
@@ -63,6 +63,11 @@ class _Shown:
     values: np.ndarray
     layer: Layer
 
+    @property
+    def measured(self) -> Quantity:
+        """A rate is one thing, whether it is shown as a column or as an answer."""
+        return published_rate(self.quantity) or self.quantity
+
 
 @dataclass(eq=False)
 class Panels:
@@ -87,11 +92,14 @@ class Panels:
         }
         panels, shared = [], {}
         for each in shown:
-            if each.quantity not in shared:
-                alike = [(other.values, flats[other]) for other in shown if other.quantity == each.quantity]
-                shared[each.quantity] = self._key(each, alike, frames[each])
-            title, unit = f"{each.name} on {each.layer.name}", unit_of(each.quantity, route.reading.labels)
-            look = flats[each], frames[each], shared[each.quantity]
+            if each.measured not in shared:
+                alike = [(other.values, flats[other]) for other in shown if other.measured == each.measured]
+                shared[each.measured] = self._key(each, alike, frames[each])
+            title, unit = (
+                f"{each.name} on {each.layer.name}".replace("`", ""),
+                unit_of(each.quantity, route.reading.labels),
+            )
+            look = flats[each], frames[each], shared[each.measured]
             panels.append(Panel(title, each.subtitle, each.style, unit, each.values, *look, each.layer))
         return [*panels[:-1], self._shaded(panels[-1], answer)] if self.shading else panels
 
