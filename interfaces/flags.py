@@ -35,7 +35,10 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace a file that 
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """Those that were typed, which includes a 0 and an empty text."""
+    """Those that were typed. An empty one, as from a shell variable that is not set, is not passed over."""
+    for parameter in click.get_current_context().command.params:
+        if "" in _each(flags.get(parameter.name or "")):
+            raise click.BadParameter("It is empty.", param=parameter)
     return {name: value for name, value in flags.items() if value is not None and value is not False and value != ()}
 
 
@@ -52,9 +55,7 @@ def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
         parameters = click.get_current_context().command.params
         paths = given({each.name: arguments[each.name] for each in parameters if each.name and _is_path(each)})
         written = [paths.pop(name) for name in _WRITTEN if name in paths]
-        if "" in written:
-            raise click.UsageError("The name of a file to write is empty.")
-        read = [each for value in paths.values() for each in (value if isinstance(value, tuple) else [value])]
+        read = [each for value in paths.values() for each in _each(value)]
         for path in filter(os.path.exists, written):
             if any(os.path.samefile(path, each) for each in filter(os.path.exists, read)):  # noqa: PTH121
                 from ..planner.running.output import overwrites_input
@@ -63,6 +64,10 @@ def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(**arguments)
 
     return checked
+
+
+def _each(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def _is_path(parameter: click.Parameter) -> bool:

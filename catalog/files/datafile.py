@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 METADATA_KEY = "tensity"
 LARGEST_UNPACKED = 4 * 2**30
 _BROKEN = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
+_SIGNS_OF_A_CUT = ("disk image is malformed", "malformed database schema", "magic bytes not found")
+"""From SQLite and Parquet, whose own words bury the cause under queries and paths."""
 
 Stored = Path | zipfile.Path
 """A file on disk or inside a zip archive."""
@@ -92,7 +94,8 @@ def reading(file: Stored, *errors: type[Exception]) -> Iterator[None]:
         raise Refusal("unreadable-file", f"You may not read {file}.", ["Check its permissions."]) from error
     except (*_BROKEN, *errors) as error:
         reason = str(error).partition("\n")[0].partition("; It might help")[0]
-        raise damaged(file, reason[:200]) from error
+        is_cut = any(sign in reason for sign in _SIGNS_OF_A_CUT)
+        raise damaged(file, "it is cut short or damaged" if is_cut else reason[:200]) from error
 
 
 def to_frame(table: Any) -> pd.DataFrame:

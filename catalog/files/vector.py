@@ -19,6 +19,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyogrio
+import pyogrio.errors
 from pyproj import CRS
 
 from ..refusal import Refusal
@@ -175,10 +176,18 @@ class Shapefile(VectorFile):
         records = {
             suffix: _checked_records(part) for suffix, part in parts.items() if suffix in (".shp", ".shx", ".dbf")
         }
+        if ".shx" in parts and _ends_in_zeros(parts[".shp"], parts[".shx"]):
+            raise damaged(path, "its last shapes are blank, as after a download that did not finish")
         found_by_gdal = all(part.stem == file.stem for part in parts.values())
         if ".shx" not in parts or not found_by_gdal or isinstance(_gdal_source(file), bytes):
             file = self._mended_copy(parts)
-        super().__init__(path, file)
+        try:
+            super().__init__(path, file)
+        except Refusal as refusal:
+            if not isinstance(refusal.__cause__, pyogrio.errors.CRSError) or ".prj" not in parts:
+                raise
+            fixes = ["Export the layer again, or remove that file and name the CRS with --crs."]
+            raise Refusal("unreadable-file", f"{parts['.prj']} does not hold a whole CRS.", fixes) from refusal
         if records.get(".dbf", self.rows) != self.rows:
             raise damaged(path, f"it has {self.rows:,} shapes, but its .dbf has {records['.dbf']:,} rows")
         if self._encoding and self.columns:
@@ -200,6 +209,14 @@ class Shapefile(VectorFile):
         finally:
             pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": before})
         return folder / "layer.shp"
+
+
+def _ends_in_zeros(shapes: Stored, index: Stored) -> bool:
+    """Whether the last record has zeros for its number and length, which both count from 1."""
+    entries = index.read_bytes()[100:]
+    with shapes.open("rb") as stream:
+        stream.seek(2 * int.from_bytes(entries[-8:-4], "big"))
+        return stream.read(8) == bytes(8)
 
 
 def _checked_records(part: Stored) -> int:

@@ -57,7 +57,7 @@ def test_a_workflow_is_not_saved_under_a_layers_name():
     assert "tensity run -o" in tensity(f"plan {QUESTION} -o answer.gpkg", 2)
 
 
-@pytest.mark.parametrize(("flag", "status"), [("--on ''", 3), ("--interval 0", 3), ("-o ''", 2)])
+@pytest.mark.parametrize(("flag", "status"), [("--on ''", 2), ("--interval 0", 3), ("-o ''", 2)])
 def test_an_empty_value_is_not_passed_over(flag, status):
     assert tensity(f"run {QUESTION} {flag}", status)
 
@@ -73,6 +73,22 @@ def test_a_full_disk_spares_the_earlier_result(out):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "was not written" in said
     assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("part", "spoil", "said"),
+    [
+        ("o.gpkg", lambda whole: whole[: len(whole) // 2], "o.gpkg cannot be read: it is cut short or damaged."),
+        ("o.parquet", lambda whole: whole[:-20], "o.parquet cannot be read: it is cut short or damaged."),
+        ("o.prj", lambda whole: whole[:50], "o.prj does not hold a whole CRS"),
+        ("o.shp", lambda whole: whole[:-200] + bytes(200), "did not finish"),
+    ],
+)
+def test_a_damaged_file_is_named_in_plain_words(part, spoil, said):
+    file = part.replace(".prj", ".shp")
+    tensity(f"run w.json -o {file}", 0)
+    Path(part).write_bytes(spoil(Path(part).read_bytes()))
+    assert said in tensity(f"run pop --from {file} --on whole", 3)
 
 
 def test_a_full_disk_under_standard_output_is_one_line():
