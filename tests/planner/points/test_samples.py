@@ -59,6 +59,12 @@ def test_a_workflow_repeats_the_plan_and_chooses_nothing(planned, tmp_path, monk
     pd.testing.assert_frame_equal(load(tmp_path / "zinc.json").run(), planned.run())
 
 
+def test_under_a_workflow_a_region_s_answer_does_not_depend_on_the_others(planned, tmp_path):
+    planned.save(tmp_path / "zinc.json")
+    PARCELS[:1].to_parquet(tmp_path / "zinc.target.parquet")
+    assert load(tmp_path / "zinc.json").run().zinc.tolist() == close([planned.run().zinc[0]])
+
+
 def test_a_damaged_parameter_in_a_workflow_is_refused(cores, sites, tmp_path):
     plan("zinc", cores, sites[0], declare=ZINC, method="ordinaryKriging").save(path := tmp_path / "zinc.json")
     saved = json.loads(path.read_text())
