@@ -69,7 +69,8 @@ def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.n
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
         allocated = moved[setting.ground.answered[table.target]].sum()
         missing = moved.sum() - allocated
-    no_area = values[_without_area(column, operands)].sum()
+    shapeless = _without_area(column, operands)
+    no_area, missing = values[shapeless].sum(), missing - values[shapeless] @ withheld[shapeless]
     figures = {"total": total, "allocated": allocated, "outside": kept - allocated - missing - no_area}
     figures |= {"missing": missing, "no_area": no_area, "unmatched": total - matched, "overlapped": matched - kept}
     noise = 1e-9 * np.abs(values).sum()
@@ -105,7 +106,8 @@ def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Set
 def _without_area(column: Column, operands: Operands) -> np.ndarray:
     """The rows that reach no target for want of a polygon."""
     transfer = operands.transfer(column)
-    if not (unplaced := transfer.reach == 0).any():
+    footprint = transfer.footprint
+    if not (unplaced := (transfer.reach == 0) | ~(footprint.known | footprint.missing)).any():
         return unplaced
     return unplaced & ~transfer.layer.has_area & (transfer.layer.kept > 0)
 

@@ -11,7 +11,7 @@ from ..catalog.catalog import Catalog
 from ..catalog.geometry.atlas import Atlas, remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
-from ..catalog.quantities import Absent, Applied, Column, Implied, Quantity, Ratio
+from ..catalog.quantities import AREA, Absent, Applied, Column, Implied, Quantity, Ratio
 from ..catalog.refusal import Refusal
 from ..catalog.types import Relation
 from .ground import Footprint, Ground, Transfer
@@ -59,6 +59,7 @@ class Operands:
         self.named = list(dict.fromkeys(named))
         self.columns = list(dict.fromkeys([*named, *weights, *wholes]))
         self._tallied = {term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.arguments[1:]}
+        self._uses_area = AREA in goal.walk()
         self.ground = ground([self._footprint(layer) for layer in dict.fromkeys(map(catalog.layer, self.columns))])
 
     def transfer(self, column: Column) -> Transfer:
@@ -110,6 +111,8 @@ class Operands:
                 only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
                 idle, blank = idle | only_slivers, blank & ~only_slivers
             missing |= blank
+        if self._uses_area and layer.is_measurable:  # Keys can place a row without a polygon, but not in a density.
+            idle |= ~layer.has_area
         classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
         copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)
         return Footprint(layer, ~missing & ~idle, missing, copied)

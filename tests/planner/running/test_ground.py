@@ -125,6 +125,14 @@ def test_an_amount_without_area_is_reported():
     assert "row 2, holding 4" in result.attrs["tensity"]["notes"][0]
 
 
+def test_a_row_without_area_counts_in_a_sum_by_key_but_not_in_a_density():
+    towns = layer([(0, 2), None], pop=[10, 4])
+    assert answer("pop", towns, "whole") == [14]
+    result = ask("pop per km2", towns, "whole", declare=POP)
+    assert result["pop per km2"].tolist() == close([5])
+    assert account(result) == close({"total": 14, "allocated": 10, "no_area": 4})
+
+
 @pytest.mark.parametrize("shapes", [[(0, 4), (0, 4)], [(0, 2), (2, 4), (0, 4)], [(0, 3), (1, 4)]])
 def test_stacked_sources_are_refused(shapes):
     assert refusal("pop", layer(shapes, pop=[10] * len(shapes)), "whole").code == "overlapping-sources"
