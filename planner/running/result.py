@@ -23,6 +23,16 @@ from .execution import Outcome, execute
 COVERAGE = "coverage"
 
 
+class _Shared(dict[str, Any]):
+    """A record that a frame's parts share. pandas would copy all of it each time that a column is looked at."""
+
+    def __deepcopy__(self, memo: object) -> _Shared:
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return dict, (dict(self),)
+
+
 def check_names(routes: list[Route], situation: Situation, suffixes: Sequence[Iterable[str]] | None = None) -> None:
     """Refuse answers that would take each other's column, or one that the target has."""
     target = situation.target
@@ -64,7 +74,7 @@ def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
     result = _with_columns(frame, columns)
     if isinstance(situation.target, Tiling):
         result = gpd.GeoDataFrame(result.loc[np.maximum.reduce(coverages) > 0].reset_index(drop=True))
-    result.attrs = {**frame.attrs, "tensity": _record(outcomes, result, frame.attrs.get("tensity"))}
+    result.attrs = {**frame.attrs, "tensity": _Shared(_record(outcomes, result, frame.attrs.get("tensity")))}
     return result
 
 
