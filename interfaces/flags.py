@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from ..catalog.inputs import spare
 from . import completion
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -56,11 +56,8 @@ def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
         paths = given({each.name: arguments[each.name] for each in parameters if each.name and _is_path(each)})
         written = [paths.pop(name) for name in _WRITTEN if name in paths]
         read = [each for value in paths.values() for each in _each(value)]
-        for path in filter(os.path.exists, written):
-            if any(os.path.samefile(path, each) for each in filter(os.path.exists, read)):  # noqa: PTH121
-                from ..planner.running.output import overwrites_input
-
-                raise overwrites_input(path)
+        for path in written:
+            spare(read, path)
         return command(**arguments)
 
     return checked

@@ -17,6 +17,8 @@ _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sb
 
 def check_target(path: str | Path, overwrite: bool) -> Path:
     """Refuse a path that cannot be written, or may not be; return the file it leads to."""
+    if "\0" in str(path):
+        raise Refusal("cannot-write", "A file's name cannot hold a NUL character.", ["Give another name."])
     inside(path)
     with _writing(path):
         target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path's raises on an unknown user

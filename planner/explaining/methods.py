@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...catalog.quantities import Weights, spoken
@@ -66,15 +67,15 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     origins = [origin(layer, how) for layer, how in setting.origins().items()]
     regions = _count(len(result_rows(target, plan.routes)), "region")
     yield f"We {verb} {name} for {regions} of {target.name} from {', and from '.join(origins)}."
-    deeds: dict[str, list[str]] = {}
+    deeds: dict[str, list[Step]] = {}
     for step in route.step.walk():
         if step.operation.listed and step.inputs:
             subject = spoken(step.inputs[0].type.quantity)
-            deeds[subject] = [*deeds.pop(subject, []), _done(step)]  # Each is told of where its last step comes.
+            deeds[subject] = [*deeds.pop(subject, []), step]  # Each is told of where its last step comes.
 
     alike: dict[str, list[str]] = {}
-    for subject, done in deeds.items():
-        alike.setdefault(", then ".join(done), []).append(subject)
+    for subject, steps in deeds.items():
+        alike.setdefault(_in_turn(steps), []).append(subject)
     for done, subjects in alike.items():
         yield f"Values of {_joined(subjects)} were {done}."
     claims: dict[str, list[str]] = {}
@@ -83,17 +84,26 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     for claim, subjects in claims.items():
         has_verb, names = claim.partition(" ")[0].endswith("s"), _joined(subjects)
         yield f"This assumes that {names} {claim}." if has_verb else f"This takes {names} to be {claim}."
-    yield from (line[:1].upper() + line[1:].rstrip(".") + "." for line in route.evidence)
+    if evidence := [line.rstrip(".") for line in route.evidence if not line.lower().startswith("not offered")]:
+        yield f"Evidence: {'. '.join(evidence)}."
     coverage = setting.ground.coverage
     if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):
         yield f"In {_count(partly, 'target')} under 99% was covered, and the value is that of the covered part."
+
+
+def _in_turn(steps: list[Step]) -> str:
+    """A step that does not draw on the one before is told as its rival, as the predictors of a blend are."""
+    text = _done(steps[0])
+    for before, step in pairwise(steps):
+        text += f", {'then' if before in step.walk() else 'and separately'} {_done(step)}"
+    return text
 
 
 def _done(step: Step) -> str:
     operation, support = step.operation, step.type.support
     words = _DONE.get(operation.name, "")
     if not words or ("{size}" in words and S not in step.bound):
-        return f"taken through {operation.name}, that is {operation.formula}, on {support}"
+        return f"taken through {operation.name} ({operation.formula}) on {support}"
     regions, each = f"the regions of {support}", f"each region of {support}"
     if isinstance(support, Pieces):
         regions = f"the pieces in which {support.name} and {support.target} overlap"

@@ -11,6 +11,7 @@ from typing import Any
 
 from ...catalog.description import describe
 from ...catalog.files import check_output, find_files
+from ...catalog.inputs import spare
 from ..checking import check_chain, check_workflow
 from ..explaining.reasons import explanation
 from ..explaining.text import explanation_text
@@ -114,6 +115,8 @@ def _run(request: models.RunRequest, desk: Desk) -> Data:
     """
     if request.output:
         check_output(request.output, request.overwrite)
+        if isinstance(request.workflow, str):
+            spare([request.workflow], request.output)
     plan = desk.plan(request)
     with desk.watching():
         result = plan.run()

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.files import write_result
+from ...catalog.inputs import spare
 from ...catalog.quantities import spoken
-from ...catalog.refusal import Refusal, listed
+from ...catalog.refusal import listed
 from ...catalog.saved_labels import carry_beside
 from ..search.steps import arrows
 
@@ -37,15 +38,9 @@ _FIGURES = {
 }
 
 
-def overwrites_input(path: str | os.PathLike[str]) -> Refusal:
-    return Refusal("overwrites-input", f"{path} is an input, and inputs are never changed.", ["Name another file."])
-
-
 def refuse_input(plan: Plan, path: str | os.PathLike[str]) -> None:
-    situation = plan.situation
-    for layer in [*situation.layers, *filter(None, [situation.given])]:
-        if layer.file and os.path.exists(path) and layer.file.path.samefile(path):  # noqa: PTH110 - Path's may raise
-            raise overwrites_input(path)
+    layers = [*plan.situation.layers, *filter(None, [plan.situation.given])]
+    spare([layer.file.path for layer in layers if layer.file], path)
 
 
 def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:

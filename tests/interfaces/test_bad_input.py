@@ -1,5 +1,6 @@
 """Mistakes and mishaps at the command line end in a message, with nothing lost."""
 
+import json
 import resource
 import shlex
 import subprocess
@@ -50,6 +51,14 @@ def contents():
 def test_no_command_overwrites_an_input(line):
     before = contents()
     assert "is an input" in tensity(f"{line} --overwrite", 3)
+    assert contents() == before
+
+
+@pytest.mark.parametrize(("output", "said"), [("w.json", "is an input"), ("a\0.csv", "NUL")])
+def test_a_request_cannot_write_just_anywhere(output, said):
+    Path("r.json").write_text(json.dumps({"command": "run", "workflow": "w.json", "output": output, "overwrite": True}))
+    before = contents()
+    assert said in tensity("request r.json", 3)
     assert contents() == before
 
 

@@ -32,10 +32,10 @@ def files(tmp_path, monkeypatch):
     for server in (mcp, ogc):  # They would listen for ever, and have tests of their own.
         monkeypatch.setattr(server, "serve", lambda *settings: None)
     (tmp_path / "data").mkdir()
-    codes, spans = [f"T{n:02}" for n in range(20)], [(100 * n, 100 * n + 100) for n in range(20)]
-    pop = np.random.default_rng(0).integers(500, 5000, 20)
-    poor = pop // np.arange(3, 23)
-    layer(spans, code=codes, pop=pop, poor=poor, rate=poor / pop, county=list("AB" * 10)).to_file("tracts.gpkg")
+    codes, spans = [f"T{n:02}" for n in range(10)], [(200 * n, 200 * n + 200) for n in range(10)]
+    pop = np.random.default_rng(0).integers(500, 5000, 10)
+    poor = pop // np.arange(3, 13)
+    layer(spans, code=codes, pop=pop, poor=poor, rate=poor / pop, county=list("AB" * 5)).to_file("tracts.gpkg")
     for name in ("tracts.shp", "blocks.shp"):
         layer(spans, code=codes).to_file(name)
     layer([(0, 950), (950, 2000)], name=["Riverside", "Hill"]).to_file("wards.gpkg")
