@@ -13,7 +13,7 @@ from ...catalog.geometry.atlas import remembered
 from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Column, Count, Implied, Weights
 from ...catalog.refusal import Refusal, listed
-from ..spreading import Choice, Chooser, Evidence, Parameters, Spread
+from ..spreading import BAND, Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
 from .ancillaries import ancillaries, ancillary
 from .stock import Stock
@@ -144,6 +144,10 @@ def _lead(parameters: Parameters) -> str:
     return hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()[:6]
 
 
+def _column(weight: Parameters) -> str | None:
+    return None if "label" in weight and weight["column"] == BAND else weight.get("column")
+
+
 def _in_words(parameters: Parameters) -> str:
     match parameters:
         case {"method": "area"}:
@@ -151,7 +155,7 @@ def _in_words(parameters: Parameters) -> str:
         case {"method": "blend", "of": parts}:
             return " and ".join(f"half {_in_words(part)}" for part in parts)
         case {"weights": weights}:
-            names = (".".join(filter(None, [weight["layer"], weight.get("column")])) for weight in weights)
+            names = (".".join(filter(None, [weight["layer"], _column(weight)])) for weight in weights)
             return f"like {listed(dict.fromkeys(names))}"
     return {"kriging": "as kriging predicts", "smooth": "smoothly"}.get(
         parameters["method"], "smoothly (pycnophylactic)"

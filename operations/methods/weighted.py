@@ -130,8 +130,11 @@ class Weighted(Setting):
             return None
         transfer, values = self.carrying(amount)
         if base == AREA:
-            gaussian = amount in self.chosen and self._gaussian(amount)
-            kriging = gaussian or Kriging(transfer.layer, values, "poisson", name=str(amount))
+            own = self.chosen.get(amount)
+            kriging = own and (
+                own.chooser.kriging(own.column) if isinstance(amount, Column) else self._gaussian(amount)
+            )
+            kriging = kriging or Kriging(transfer.layer, values, "poisson", name=str(amount))
         else:
             assert isinstance(base, Column)
             if self.operands.transfer(base) is not transfer:

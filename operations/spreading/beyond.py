@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from ...catalog.geometry.atlas import Atlas, remembered
-from ...catalog.geometry.pieces import SLIVER, PieceTable
-from ...catalog.layers import Layer
-from .cells import Cells, Falls, Joined, Spots, divided, wholes_of
+from ...catalog.geometry.pieces import SLIVER
+from ...catalog.layers import Layer, common_plane
+from .cells import Cells, Joined, divided
 from .features import Features, Patches
 from .raster import Pixels
 from .spread import Spread, evenly
@@ -19,27 +19,6 @@ from .spread import Spread, evenly
 _FEWEST = 8
 """Sources within the ancillary, from which to learn how much one unit of weight stands for."""
 _SURENESS = 2.5
-
-
-class Gaps(Cells):
-    """What some polygons leave uncovered of each source, if that is more than a sliver."""
-
-    def __init__(self, patches: Patches) -> None:
-        self.layer, self._patches = patches.layer, patches
-        left = self.layer.area - patches.per_source(patches.size)
-        self.source = np.flatnonzero(left > SLIVER * self.layer.area)
-        self.size = left[self.source]
-
-    def _locate(self) -> Spots:
-        return wholes_of(self.layer).spots.take(self.source)
-
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
-        patch, piece, share = self._patches.falls(atlas, target, pieces)
-        covered = np.bincount(piece, self._patches.size[patch] * share, len(pieces))
-        rows = np.flatnonzero(np.isin(pieces.source, self.source))
-        cell = np.searchsorted(self.source, pieces.source[rows])
-        left = (pieces.share * self.layer.area[pieces.source] - covered)[rows]
-        return cell, rows, np.clip(left / self.size[cell], 0, 1)
 
 
 def is_tiling(cells: Cells) -> bool:
@@ -50,38 +29,50 @@ def is_tiling(cells: Cells) -> bool:
     return bool((cover > SLIVER).any() and abs(np.median(cover[cover > SLIVER]) - 1) < 0.02 and cover.max() < 1.02)
 
 
-@remembered
-def ground_beyond(atlas: Atlas, cells: Features | Pixels, has_amounts: bool) -> Cells | None:
-    """Any gap in a tiling of amounts. Other features are sparse by nature, and only their outline bounds them."""
-    if has_amounts and isinstance(cells, Patches) and is_tiling(cells):
-        return Gaps(cells)
-    if not len(cells.source):
-        return None
-    (outline, crs), layer = cells.outline(), cells.layer
-    polygons = layer.polygons_in(crs)
-    shapely.prepare(outline)
-    rows = np.unique(cells.source)
-    rows = rows[~shapely.contains(outline, shapely.box(*polygons.bounds[rows].T))]
-    outside = shapely.difference(polygons.shapes[rows], outline)
-    outside = outside[shapely.area(outside) > SLIVER * polygons.areas[rows]]
-    return Patches(atlas, layer, Layer("beyond", gpd.GeoDataFrame(geometry=outside, crs=crs))) if len(outside) else None
-
-
-def reaching(spread: Spread, beyond: Cells | None, amounts: np.ndarray, *, is_edge: bool) -> Spread:
+def reaching(atlas: Atlas, spread: Spread, cells: Features | Pixels, amounts: np.ndarray, *, by_amount: bool) -> Spread:
     """The spread, with what its weights leave unexplained of a source's amount put on the ground beyond them.
 
-    Where there are too few sources to tell, that ground is as dense as the rest if it `is_edge`, and else empty.
+    That is any gap in a tiling of amounts. Other features are sparse by nature, and only their outline bounds them.
+    Where there are too few sources to tell, the ground beyond a raster is as dense as the rest, and other is empty.
     """
-    if beyond is None or spread.weight is None:
+    if spread.weight is None or not len(cells.source):
         return spread
-    outside = divided(beyond.per_source(beyond.size), beyond.layer.area)
+    layer, tiles = (
+        cells.layer,
+        cells.polygons if isinstance(cells, Patches) and by_amount and is_tiling(cells) else None,
+    )
+    outside = 1 - divided(cells.per_source(cells.size), layer.area, 1) if tiles else _past_outline(cells)[0].copy()
     outside[outside < SLIVER] = outside[spread.fell_back] = 0
     part = _unexplained(amounts, spread.weight, outside)
-    if not (part := outside * is_edge if part is None else part).any():
+    part = outside * isinstance(cells, Pixels) if part is None else part
+    if not len(rows := np.flatnonzero(part)):
         return spread
+    ground = _uncovered(layer, rows, tiles) if tiles else _past_outline(cells)[1].iloc[rows]
+    beyond = Patches(atlas, layer, Layer("beyond", gpd.GeoDataFrame(geometry=ground)))
+    part *= beyond.per_source(beyond.size) > 0
     share = np.r_[spread.share * (1 - part[spread.cells.source]), evenly(beyond).share * part[beyond.source]]
     guessed = np.union1d(spread.guessed, np.flatnonzero(part > SLIVER))
     return replace(spread, cells=Joined([spread.cells, beyond]), share=share, guessed=guessed)
+
+
+@remembered
+def _past_outline(cells: Features | Pixels) -> tuple[np.ndarray, gpd.GeoSeries]:
+    """What lies outside of each source that has a cell: its share, and its shape."""
+    outline, crs = cells.outline()
+    polygons, rows = cells.layer.polygons_in(crs), np.unique(cells.source)
+    shapely.prepare(outline)
+    rows = rows[~shapely.contains(outline, shapely.box(*polygons.bounds[rows].T))]
+    shapes = np.full(len(polygons), None)
+    shapes[rows] = shapely.difference(polygons.shapes[rows], outline)
+    return divided(np.nan_to_num(shapely.area(shapes)), polygons.areas), gpd.GeoSeries(shapes, crs=crs)
+
+
+def _uncovered(layer: Layer, rows: np.ndarray, tiles: Layer) -> gpd.GeoSeries:
+    plane = common_plane(tiles, layer)
+    shapes, under = layer.polygons_in(plane).shapes[rows], tiles.polygons_in(plane)
+    row, tile = under.tree.query(shapes, predicate="intersects")
+    groups = np.split(under.shapes[tile], np.searchsorted(row, np.arange(1, len(rows))))
+    return gpd.GeoSeries(shapely.difference(shapes, [shapely.union_all(group) for group in groups]), crs=plane)
 
 
 def _unexplained(amounts: np.ndarray, weight: np.ndarray, outside: np.ndarray) -> np.ndarray | None:

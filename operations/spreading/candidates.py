@@ -35,10 +35,6 @@ class Candidate:
     with_area: bool = False
     is_points: bool = False
 
-    @property
-    def has_amounts(self) -> bool:
-        return all("column" in each and "label" not in each for each in self.covariates)
-
     def design(self, test: Backtest) -> np.ndarray:
         return np.column_stack([self.sums, test.area]) if self.with_area else self.sums
 

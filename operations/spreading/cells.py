@@ -33,13 +33,13 @@ class Spots:
     extent: np.ndarray
 
     def take(self, rows: np.ndarray) -> Spots:
-        return Spots(self.centre[rows], self.extent[rows])
+        return Spots(self.centre.take(rows, axis=0), self.extent.take(rows))
 
     def merged(self, group: np.ndarray, mass: np.ndarray, groups: int) -> Spots:
         """One spot for each group, at its centre of mass."""
         share = divided(mass, np.bincount(group, mass, groups)[group])
         centre = np.column_stack([np.bincount(group, share * along, groups) for along in self.centre.T])
-        squares = self.extent + ((self.centre - centre[group]) ** 2).sum(axis=1)
+        squares = self.extent + ((self.centre - centre.take(group, axis=0)) ** 2) @ [1, 1]
         return Spots(centre, np.bincount(group, share * squares, groups))
 
 

@@ -11,7 +11,7 @@ from ...catalog.refusal import Refusal, suggestion
 from .backtest import FEWEST, FEWEST_TO_SMOOTH, Backtest, Evidence, beats
 from .beyond import is_tiling
 from .candidates import MOST_CLASSES, Candidate, best_of, is_usable, offered, shortlist, together
-from .dasymetric import cells_of
+from .dasymetric import cells_of, is_amount
 from .evenness import evenness
 from .families import Family, families
 from .features import Marks
@@ -154,16 +154,18 @@ class Chooser(Spreader):
 
     def _no_weights(self, lead: str) -> Refusal:
         if classed := [name for name, ancillary in self.ancillaries.items() if ancillary.classes]:
-            cause = f"How dense {lead} is in each class of {classed[0]} is fitted, and there are too many classes."
+            cause = f"There are too many classes in {classed[0]} to fit the density of {lead} in each class."
             fixes = ["Name a column or raster of weights, such as 1 where it may lie and 0 elsewhere."]
-            return Refusal("no-weights", f"{cause} It takes a region for each, and up to {MOST_CLASSES}.", fixes)
+            return Refusal(
+                "no-weights", f"{cause} That takes a source region per class, and at most {MOST_CLASSES}.", fixes
+            )
         cause = f"This method spreads {lead} like a more detailed layer, and there is none to use."
         return Refusal("no-weights", cause, ["Name one: --weights LAYER or --weights LAYER.COLUMN"])
 
     def _beyond(self, winner: Candidate, lead: str, *, named: bool = False) -> Parameters:
         """Features that the user named are a mask: nothing lies beyond them. A raster or a tiling may just end."""
         cells = cells_of(self.atlas, self.layer, self.ancillaries[winner.covariates[0]["layer"]])
-        is_mask = named and not isinstance(cells, Pixels) and not (winner.has_amounts and is_tiling(cells))
+        is_mask = named and not isinstance(cells, Pixels) and not (is_amount(winner.covariates[0]) and is_tiling(cells))
         return {} if is_mask else {"beyond": lead}
 
     def _hedged(self, winner: Candidate, test: Backtest, error: float, error_by_area: float) -> Parameters:

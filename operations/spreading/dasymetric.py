@@ -50,6 +50,10 @@ class Covariate(TypedDict):
     """How dense the features without a value are, beside the rest of their source. The default is 1."""
 
 
+def is_amount(covariate: Covariate) -> bool:
+    return "column" in covariate and "label" not in covariate
+
+
 @remembered
 def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> Features | Pixels:
     if not isinstance(ancillary.data, Layer):
@@ -91,9 +95,9 @@ def _filled(cells: Features, weights: np.ndarray, factor: float) -> np.ndarray:
 
 def lacking_in(cells: Features | Pixels, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
     """The sources in which a feature has no value for the covariate."""
-    if isinstance(cells, Pixels) or "label" in covariate or "column" not in covariate:
+    if isinstance(cells, Pixels) or not is_amount(covariate):
         return np.empty(0, int)
-    blank = ~np.isfinite(ancillary.amounts[covariate["column"]][cells.row])
+    blank = ~np.isfinite(ancillary.amounts[covariate.get("column", "")][cells.row])
     return np.flatnonzero(cells.per_source(cells.size * blank) > SLIVER * cells.per_source(cells.size))
 
 

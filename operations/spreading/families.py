@@ -62,9 +62,7 @@ class _Pairs:
         self.apart = apart = _hellinger(profiles, profiles)
         from_area = _hellinger(np.sqrt(divided(area, area.sum())), profiles)
 
-        inverse = divided(1, values).astype(np.float32)
-        shares = (row[:, None] * inverse for row in values.T.astype(np.float32))
-        reach = np.array([share.max(axis=0, where=share < 1.001, initial=0) for share in shares])
+        reach = _reach(values, area)
         is_area = np.array([is_an_area(column, area) for column in sizes.T])
         like_area = (from_area < 0.1) & (from_area < apart / 3)
         # People are fewer than hectares, and square kilometres fewer than people, yet neither is a part.
@@ -83,6 +81,16 @@ class _Pairs:
         likest = np.where(candidates, apart, np.inf).argmin(axis=0)
         self.in_other_unit = candidates & (np.arange(len(totals))[:, None] == likest)
         """Euros, say, lie more like people than like area. They follow the people, and never lead them."""
+
+
+def _reach(values: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """The largest share that column `i` is of column `j`, in the rows where it is largest and does not exceed it."""
+    inverse, reach = divided(1, values).astype(np.float32), []
+    for column in values.T.astype(np.float32):
+        rows = np.lexsort([area, column])[-_SAMPLE:]
+        shares = column[rows, None] * inverse[rows]
+        reach.append((shares * (shares < 1.001)).max(axis=0))
+    return np.array(reach)
 
 
 def _hellinger(one: np.ndarray, other: np.ndarray) -> np.ndarray:

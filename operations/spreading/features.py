@@ -28,31 +28,33 @@ class Features(Cells):
     share: np.ndarray
     """The cell's share of its feature."""
     _bounds: np.ndarray
-    """Of the features, on the sources' plane."""
+    """Of the features."""
+    _plane: CRS
 
     def outline(self) -> tuple[shapely.Geometry, CRS]:
         """The convex hull of the features' boxes."""
         corners = self._bounds[np.isfinite(self._bounds).all(axis=1)][:, [0, 1, 0, 3, 2, 1, 2, 3]].reshape(-1, 2)
-        return shapely.LineString(corners).convex_hull, self.layer.plane
+        return shapely.LineString(corners).convex_hull, self._plane
 
 
 class Patches(Features):
     def __init__(self, atlas: Atlas, layer: Layer, polygons: Layer) -> None:
-        self.layer, self._polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
+        self.layer, self.polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
         self.row, self.source, self.share = self._table.source, self._table.target, self._table.share
         self.size = self.share * polygons.area[self.row]
-        self._bounds = polygons.polygons_in(layer.plane).bounds
+        self._plane = common_plane(polygons, layer)
+        self._bounds = polygons.polygons_in(self._plane).bounds
 
     def _locate(self) -> Spots:
         """A cell stands at the centre of its polygon or of its source, whichever it is more of."""
-        mine, theirs = (layer.polygons_in(self.layer.plane) for layer in (self.layer, self._polygons))
+        mine, theirs = (layer.polygons_in(self.layer.plane) for layer in (self.layer, self.polygons))
         most_of_source = (self._table.cover > self.share)[:, None]
         points = np.where(most_of_source, centroids(mine.shapes)[self.source], centroids(theirs.shapes)[self.row])
         return spots_at(self.layer, points, self.share * theirs.areas[self.row])
 
     @remembered
     def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
-        row, source, in_target, share = atlas.cells(self._polygons, self.layer, target)
+        row, source, in_target, share = atlas.cells(self.polygons, self.layer, target)
         cell, piece = self._table.rows_of(row, source), pieces.rows_of(source, in_target)
         real = (cell >= 0) & (piece >= 0)
         return cell[real], piece[real], np.minimum(share[real] / self.share[cell[real]], 1)
@@ -69,7 +71,7 @@ class Marks(Features):
         dimensions = shapely.get_dimensions(parts)
         self.are_lines = bool((dimensions == 1).any())
         kept = (dimensions == int(self.are_lines)) & np.isfinite(shapely.bounds(parts)).all(axis=1)
-        self.layer, self._stretch = layer, stretch_of(layer)
+        self.layer, self._plane, self._stretch = layer, layer.plane, stretch_of(layer)
         nudges, self._bounds = np.outer([1, -1][: 1 + self.are_lines], _NUDGE / self._stretch), shapely.bounds(parts)
         parts = np.concatenate([shapely.transform(parts[kept], partial(np.add, nudge)) for nudge in nudges])
         feature = np.tile(feature[kept], len(nudges))

@@ -28,6 +28,8 @@ class Quartered:
         quarter = 4 * region + lean @ [1, 2]
         self._quarters = spots.merged(quarter, mass, 4 * regions)
         self._quarter_share = np.bincount(quarter, self.share, 4 * regions).reshape(regions, 4)
+        table = np.vstack([self._quarters.centre.T, self._quarters.extent, self._quarter_share.ravel()])
+        self._by_quarter = np.ascontiguousarray(table.reshape(4, regions, 4).transpose(2, 0, 1), float)
 
     def mean(self, on_cells: np.ndarray) -> np.ndarray:
         return np.bincount(self.region, self.share * on_cells, len(self.mass)).astype(float, copy=False)
@@ -38,11 +40,12 @@ class Quartered:
         Between two spots it is the root mean square distance between their points, to the power.
         """
         total = np.zeros(np.broadcast(rows, spots.extent).shape)
-        for nth in range(4):
-            quarter = self._quarters.take(4 * rows + nth)
-            east, north = (quarter.centre[..., axis] - spots.centre[..., axis] for axis in (0, 1))
-            squares = east * east + north * north + quarter.extent + spots.extent
-            total += self._quarter_share[rows, nth] * squares ** (self.power / 2)
+        for east, north, extent, share in self._by_quarter:
+            squares = (east.take(rows) - spots.centre[..., 0]) ** 2
+            squares += (north.take(rows) - spots.centre[..., 1]) ** 2
+            squares += extent.take(rows)
+            squares += spots.extent
+            total += share.take(rows) * np.power(squares, self.power / 2, out=squares)
         return total
 
     def to_regions(self, rows: np.ndarray, others: Quartered, their_rows: np.ndarray) -> np.ndarray:

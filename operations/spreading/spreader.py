@@ -12,9 +12,9 @@ import numpy as np
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, suggestion
-from .beyond import ground_beyond, reaching
+from .beyond import reaching
 from .cells import Cells
-from .dasymetric import Ancillary, cells_of, dasymetric, lacking_in, weights_of
+from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, lacking_in, weights_of
 from .features import Patches
 from .kriging import Kriging
 from .lattice import lattice_of
@@ -22,7 +22,6 @@ from .neighbourhoods import Neighbourhoods
 from .parts import DENSITY, Parts
 from .pycnophylactic import pycnophylactic
 from .ranges import in_range
-from .raster import Pixels
 from .reconciling import reconciled
 from .smoothing import smoothed
 from .spread import Spread, blend, by_area, evenly
@@ -75,6 +74,11 @@ class Spreader:
         return np.column_stack([self._column(column) for column in columns])
 
     @remembered
+    def kriging(self, column: str) -> Kriging:
+        """Of a count over area."""
+        return Kriging(self.layer, self._column(column), "poisson", name=column)
+
+    @remembered
     def _lead(self, key: str) -> Spread:
         match parameters := json.loads(key):
             case {"method": "area"}:
@@ -89,7 +93,7 @@ class Spreader:
             case {"method": "pycnophylactic", "lead": lead}:
                 return self._in_range(pycnophylactic(self.layer, self._column(lead)), lead)
             case {"method": "kriging", "lead": lead}:
-                return self._in_range(Kriging(self.layer, self._column(lead), "poisson", name=lead).spread, lead)
+                return self._in_range(self.kriging(lead).spread, lead)
             case {"method": "blend", "of": spreads, "parts": parts}:
                 return blend([self._lead(_lead_key(one)) for one in spreads], parts)
         raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", ["Plan the workflow anew."])
@@ -102,11 +106,8 @@ class Spreader:
         spread = replace(spread, guessed=np.unique(np.concatenate(lacking)))
         if "beyond" not in parameters:
             return spread
-        has_amounts = all("column" in weight and "label" not in weight for _, weight in followed)
-        beyond = ground_beyond(self.atlas, cells[0], has_amounts)
-        return reaching(
-            spread, beyond, np.abs(self._column(parameters["beyond"])), is_edge=isinstance(cells[0], Pixels)
-        )
+        amounts = np.abs(self._column(parameters["beyond"]))
+        return reaching(self.atlas, spread, cells[0], amounts, by_amount=is_amount(parameters["weights"][0]))
 
     def _in_range(self, spread: Spread, column: str) -> Spread:
         return in_range(spread, self._column(column), is_mean=column in self.means)
@@ -115,7 +116,7 @@ class Spreader:
         weighted: dict[Cells, np.ndarray] = {}
         for weight in weights:
             ancillary = self._ancillary(weight["layer"])
-            if "column" in weight and "label" not in weight:
+            if is_amount(weight):
                 _require(weight["column"], ancillary.amounts, f"an amount in {ancillary.name}")
             cells = cells_of(self.atlas, self.layer, ancillary)
             weighted[cells] = weighted.get(cells, 0) + weight.get("factor", 1) * weights_of(cells, ancillary, weight)

@@ -1,11 +1,16 @@
 """Weights as they really come: with gaps, as masks and rasters, too sparse, or cut by another layer's edge."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import rasterio
 import shapely
 from geopandas.testing import assert_geodataframe_equal
 
+import toys
 from tensity.planner import ask, load, plan
 from toys import CORNER, CRS, NA, POP, answer, close, layer, mosaic, refusal
 
@@ -125,3 +130,12 @@ def test_weights_hold_where_another_operand_cuts_the_ground(end):
 def test_an_earlier_estimate_is_not_followed():
     earlier = ask("homes = pop", {"s": STRIPS, "g": CELLS.assign(h=HOMES)}, CELLS, declare=POP, weights="g.h")
     assert "like" not in plan("pop", {"s": STRIPS, "out": earlier}, CELLS, declare=POP).assumptions[0]
+
+
+def test_a_default_run_on_small_layers_does_not_start_the_kernel():
+    code = (
+        "import sys; from toys import *; s = mosaic(60, 1); s['pop'] = s.area * np.exp(s.bounds.minx / 2e3 - 2150);"
+        "print(ask('pop', s[['pop', 'geometry']], 'grid:1km', declare=POP).attrs['tensity'], 'numba' in sys.modules)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=Path(toys.__file__).parent)
+    assert "smoothly" in said and said.endswith("False\n")
