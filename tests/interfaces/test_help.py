@@ -32,14 +32,14 @@ def files(tmp_path, monkeypatch):
     for server in (mcp, ogc):  # They would listen for ever, and have tests of their own.
         monkeypatch.setattr(server, "serve", lambda *settings: None)
     (tmp_path / "data").mkdir()
-    codes, spans = [f"T{n:02}" for n in range(10)], [(200 * n, 200 * n + 200) for n in range(10)]
+    codes, spans = [f"T{n:02}" for n in range(10)], [(n, n + 1) for n in range(10)]
     pop = np.random.default_rng(0).integers(500, 5000, 10)
     poor = pop // np.arange(3, 13)
     layer(spans, code=codes, pop=pop, poor=poor, rate=poor / pop, county=list("AB" * 5)).to_file("tracts.gpkg")
     for name in ("tracts.shp", "blocks.shp"):
         layer(spans, code=codes).to_file(name)
-    layer([(0, 950), (950, 2000)], name=["Riverside", "Hill"]).to_file("wards.gpkg")
-    layer([(0, 950), (950, 2000)], kwh=[2e6, 3e6]).to_file("energy.gpkg")
+    layer([(0, 4.5), (4.5, 10)], name=["Riverside", "Hill"]).to_file("wards.gpkg")
+    layer([(0, 4.5), (4.5, 10)], kwh=[2e6, 3e6]).to_file("energy.gpkg")
     pd.DataFrame({"code": codes, "homes": pop // 2}).to_csv("homes.csv", index=False)
     pd.DataFrame({"code": codes, "pop": pop, "pov": 100 * poor / pop}).to_csv("census.csv", index=False)
     for name in ("tracts.gpkg --declare 'rate=intensive per pop'", "energy.gpkg --declare kwh=extensive"):
