@@ -16,6 +16,7 @@ from ...catalog.refusal import Refusal, listed
 from ..spreading import BAND, Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
 from .ancillaries import ancillaries, ancillary
+from .saved import saved_choice
 from .stock import Stock
 
 _FOLLOWING = ("dasymetric", "fitted", "blend")
@@ -35,7 +36,7 @@ class Chosen:
         try:
             return self.chooser.spread(self.column, self.choice.parameters)
         except (KeyError, TypeError, ValueError, AttributeError) as error:
-            if self.choice.evidence:
+            if self.choice.lead:  # It was chosen just now, so the fault is ours.
                 raise
             cause = f"The saved parameters for spreading {self.column} do not fit the data ({error!r})."
             raise Refusal("bad-workflow", cause, ["Plan the workflow anew."]) from error
@@ -53,7 +54,7 @@ class Chosen:
         lead = self.choice.lead or self.column
         tests = {
             f"Back-test of {lead}": self.choice.evidence,
-            f"Back-test of {self.column} in it": self.choice.share_evidence,
+            f"Back-test of {self.column} as a share of {lead}": self.choice.share_evidence,
         }
         return [f"{title} misses {_scores(evidence)}" for title, evidence in tests.items() if evidence]
 
@@ -75,7 +76,8 @@ class Methods:
     def of(self, amount: Column | Implied) -> Chosen | None:
         """None for an amount that has no spread of its own: it follows its base, or area."""
         column = amount.rate if isinstance(amount, Implied) else amount
-        if isinstance(amount, Count) or (self._pinned is not None and key_of(amount) not in self._pinned):
+        key = key_of(amount)
+        if isinstance(amount, Count) or (self._pinned is not None and key not in self._pinned):
             return None
         if self.method == "auto" and not self.catalog.layer(column).is_at_hand:
             return None
@@ -88,7 +90,7 @@ class Methods:
         is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in stock.counts
         is_piled = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
         method = "auto" if is_piled else self.method  # Rain does not fall where the houses are.
-        choice = chooser.choose(name, method) if self._pinned is None else _saved(self._pinned[key_of(amount)])
+        choice = chooser.choose(name, method) if self._pinned is None else saved_choice(key, self._pinned[key])
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
         return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser)
@@ -117,12 +119,6 @@ class Methods:
 
 def key_of(amount: Column | Implied) -> str:
     return f"spread of {amount}"
-
-
-def _saved(parameters: Any) -> Choice:
-    if not isinstance(parameters, dict) or not isinstance(parameters.get("method"), str):
-        raise Refusal("bad-workflow", "The workflow's pinned parameters name no method.", ["Plan the workflow anew."])
-    return Choice(parameters)
 
 
 def _ties(parameters: Parameters, part: str, base: str) -> bool:

@@ -1,11 +1,13 @@
 """Spreads as a user meets them: named, chosen, and saved."""
 
+import json
+
 import numpy as np
 import pytest
 import shapely
 from geopandas.testing import assert_geodataframe_equal
 
-from tensity.planner import ask, load, plan
+from tensity.planner import Refusal, ask, load, plan
 from toys import POP, answer, close, layer, mosaic, refusal
 
 TOWN = layer([(0, 4), (4, 8)], pop=[100, 40])
@@ -210,3 +212,23 @@ def test_a_base_cut_from_another_layer_widens_the_interval():
     sources = {"a": layer([(0, 1), (1, 4)], r=[10.0, 50]), "b": layer([(0, 2), (2, 4)], pop=[200, 100])}
     result = ask("r", sources, layer([(0, 4)]), declare=POP | {"r": "intensive per 100 pop"}, interval=True)
     assert 10 <= result["r_low"][0] < result["r"][0] - 1 < result["r_high"][0] - 2 <= 48
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"tied": None},
+        {"weights": []},
+        {"weights": [{"layer": "blocks", "factor": -1}]},
+        {"floor": 2},
+        {"method": "blend"},
+    ],
+    ids=str,
+)
+def test_edited_parameters_are_refused(edit, tmp_path):
+    plan("pop", WITH_HOMES, ON, declare=COUNTS).save(path := tmp_path / "w.json")
+    path.write_text(
+        json.dumps(json.loads(path.read_text(), object_hook=lambda each: each | edit if "doubt" in each else each))
+    )
+    with pytest.raises(Refusal, match="pinned spread of tracts"):
+        load(path).run()

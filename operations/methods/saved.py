@@ -1,0 +1,70 @@
+"""The parameters of a spread as a workflow holds them, which anyone may have edited."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ...catalog.refusal import Refusal
+from ..spreading import Choice
+
+Size = Annotated[float, Field(ge=0, le=1e100)]
+Share = Annotated[float, Field(ge=0, le=1)]
+_NEEDS = {"area": (), "dasymetric": ("weights",), "smooth": ("lead", "strength"), "blend": ("of", "parts")}
+
+
+class _Record(BaseModel):
+    """A field may be left out, and is never null."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class _Weight(_Record):
+    layer: str
+    column: str = ""
+    label: str = ""
+    counted: bool = False
+    missing: Size = 1
+    factor: Size = 1
+
+
+class _Lean(_Record):
+    strength: Share
+    guide: str = ""
+    slope: Annotated[float, Field(ge=-1e100, le=1e100)] = 0
+
+
+class _Spread(_Record):
+    method: Literal["area", "dasymetric", "smooth", "pycnophylactic", "kriging", "blend"]
+    lead: str = ""
+    strength: Share = 1
+    weights: Annotated[list[_Weight], Field(min_length=1)] = []
+    per_km2: Size = 0
+    doubt: Size = 0
+    floor: Share = 0
+    beyond: str = ""
+    of: Annotated[list[_Spread], Field(min_length=1)] = []
+    parts: list[Annotated[float, Field(gt=0, le=1)]] = []
+    tied: list[str] = []
+    leans: dict[str, _Lean] = {}
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        needed = {*_NEEDS.get(self.method, ("lead",)), *(["lead"] if self.tied else [])}
+        if lacking := sorted(needed - self.model_fields_set):
+            raise ValueError(f"{lacking[0]} is missing")
+        if len(self.of) != len(self.parts):
+            raise ValueError("a blend has one part for each spread")
+        return self
+
+
+def saved_choice(key: str, parameters: Any) -> Choice:
+    try:
+        _Spread.model_validate(parameters)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"])) or "it"
+        cause = f"The workflow's pinned {key} cannot be used. In {where}: {fault['msg']}."
+        raise Refusal("bad-workflow", cause, ["Plan the workflow anew."]) from error
+    return Choice(parameters)
