@@ -12,15 +12,13 @@ import numpy as np
 
 from .datasets import Dataset
 from .declarations import SameAs, parse_declaration, unquoted
-from .files import Join, join_rows
 from .geometry.atlas import Atlas, remembered
-from .grids import RasterLayer
+from .hosts import host_of
 from .labels import Kind, Label
 from .layers import Layer
-from .points import PointTable
+from .nested_labels import labels_beside
 from .quantities import Column, Count, quoted
 from .refusal import Refusal, listed, suggestion
-from .types import Relation
 
 _QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
 _SHAPEFILE_NAME = 10
@@ -38,12 +36,15 @@ class Catalog:
         model: Path | None = None,
     ) -> None:
         self.atlas = atlas
-        self.datasets = {layer.name: Dataset(layer, self._host, decimal, model) for layer in layers}
+        self.datasets = {
+            layer.name: Dataset(layer, lambda rows: host_of(rows, self.boundaries, key), decimal, model)
+            for layer in layers
+        }
         self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
         """The layers that a table may be joined to."""
         self.aside: str | None = None
         """A data set given only as weights. A bare name means its column only if no other has one."""
-        self._key, self._reading = key, (decimal, model)
+        self._reading = decimal, model
         self._same: dict[Column, list[Column]] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
         for dataset in self.datasets.values():
@@ -123,27 +124,8 @@ class Catalog:
         label = dataset.label(column.name)
         for other in () if column.name in dataset.pinned else self._named[column.name.lower()]:
             if other.dataset != dataset.name and other.name == column.name and not label.is_complete:
-                label = self._beside_nested(dataset, self.datasets[other.dataset]).get(column.name, label)
+                label = labels_beside(self.atlas, dataset, self.datasets[other.dataset]).get(column.name, label)
         return label
-
-    @remembered
-    def _beside_nested(self, dataset: Dataset, other: Dataset) -> dict[str, Label]:
-        """A layer's labels in the light of another that it nests in, or that nests in it."""
-        from .labelling import label_nested
-
-        fine, coarse = sorted([dataset, other], key=lambda each: -len(each.rows))
-        try:
-            if fine.join or coarse.join or not (fine.layer.is_regions and coarse.layer.is_regions):
-                return {}
-            pieces = self.atlas.pieces(fine.layer, coarse.layer)
-        except Refusal:
-            return {}
-        if pieces.relation is not Relation.FINER:
-            return {}
-        parents = np.full(len(fine.layer), -1)
-        parents[pieces.source] = pieces.target
-        tables = [part for each in (fine, coarse) for part in (each.decoded(each.columns), each.inferred)]
-        return label_nested(*tables, parents, fine.layer.extent)[dataset is coarse]  # pyright: ignore
 
     @remembered
     def beside(self, layer: Layer) -> Dataset:
@@ -213,31 +195,3 @@ class Catalog:
         if labels[0].kind is labels[1].kind is Kind.EXTENSIVE:
             return one_unit and sums[0] != 0 and bool(np.isclose(sums[0], sums[1], rtol=1e-6, atol=0))
         return np.array_equal(self.values(first), self.values(second), equal_nan=True)
-
-    def _host(self, table: Layer) -> tuple[Layer, Join | None]:
-        """The layer whose regions a table describes. One with coordinates may describe its own points instead."""
-        joins: list[tuple[Layer, Join]] = []
-        refusals: list[Refusal] = []
-        points = table if isinstance(table, PointTable) else None
-        for layer in sorted(self.boundaries, key=lambda layer: isinstance(layer, PointTable)):
-            if isinstance(layer, RasterLayer) or (points is not None and not layer.is_regions):
-                continue
-            try:
-                join = join_rows(table.table(), layer.table(), self._key)
-                if join and (points is None or self._key or points.describes(layer, join)):
-                    joins.append((layer, join))
-            except Refusal as refusal:
-                refusals.append(refusal)
-        if joins:
-            return min(joins, key=lambda pair: (len(pair[1].unmatched_table), -pair[1].matched))
-        if points is not None:
-            return points, None
-        if refusals:
-            raise refusals[0]
-        if not self.boundaries:
-            cause = f"{table.name} is a table without geometry, and there are no boundaries to join it to."
-            raise Refusal("no-boundaries", cause, ["Add them: --from BOUNDARY_FILE"])
-        cause = f"No column of {table.name} matches a key of {listed(layer.name for layer in self.boundaries)}."
-        fixes = ["Name the key: --key TABLE_COLUMN=LAYER_COLUMN", "Or add the table's own boundaries: --from FILE"]
-        fixes += ["If its rows are groups of regions, make their boundaries first: --on by:COLUMN -o groups.gpkg"]
-        raise Refusal("no-key", cause, fixes)

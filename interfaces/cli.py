@@ -8,6 +8,7 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -85,6 +86,7 @@ def start() -> None:
     """As a process of its own, in which collecting garbage during imports and at exit would take a tenth of a run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that scratch files are removed
     try:
         main(prog_name="tensity")
     except OSError as error:  # As when standard output is a file on a full disk.
