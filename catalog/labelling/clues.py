@@ -62,11 +62,11 @@ class Clues:
         """Columns that are the logarithm of another."""
         values = self.sample.values[:, :-1]
         found = {}
-        for at, other in np.argwhere(self.correlations > 0.5):
-            if self.correlations[at, other] > 0.99 * trust(self.pairs_known[at, other]) and not self.sample.whole[at]:
-                gaps = [np.abs(values[:, at] - self.logs[:, other] / unit) for unit in (1, np.log(10))]
-                if any((gap < 0.01).mean() > 0.8 for gap in gaps):
-                    found[int(at)] = int(other)
+        in_step = self.correlations > np.maximum(0.5, 0.99 * trust(self.pairs_known))
+        for at, other in np.argwhere(in_step & ~self.sample.whole[:-1, None]):
+            gaps = [np.abs(values[:, at] - self.logs[:, other] / unit) for unit in (1, np.log(10))]
+            if any((gap < 0.01).mean() > 0.8 for gap in gaps):
+                found[int(at)] = int(other)
         return found
 
     def _alone(self, at: int, name: str) -> Features:
@@ -98,12 +98,10 @@ class Clues:
 
     def _nested(self, at: int) -> float:
         """Whether a column always stays on one side of another although their ranges overlap, as a part does."""
-        column, others = self.sample.values[:200, [at]], self.sample.values[:200, :-1][:, self.sample.whole[:-1]]
-        apart, by_chance = (
-            np.minimum((ours > others).sum(axis=0), (ours < others).sum(axis=0)) for ours in (column, column[::-1])
-        )
-        differ = (np.abs(column - others) > 0).any(axis=0)
-        return float(((apart == 0) & differ & (by_chance >= 6)).any())
+        column, others = self.sample.values[:200, [at]], self.sample.values[:200, :-1]
+        one_sided = (column > others).any(axis=0) != (column < others).any(axis=0)
+        others, shuffled = others[:, one_sided & self.sample.whole[:-1]], column[::-1]
+        return float((np.minimum((shuffled > others).sum(axis=0), (shuffled < others).sum(axis=0)) >= 6).any())
 
     def together(self, beliefs: np.ndarray) -> list[Features]:
         """Each column's features, given the probability of each kind for every column."""

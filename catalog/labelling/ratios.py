@@ -81,8 +81,8 @@ def _likely_pairs(sample: Sample, logs: np.ndarray, result: int, rows: np.ndarra
         centred = logs[probe] - logs[probe].mean(axis=0)
         bases = centred[:, usable]
         wanted_bases = bases - centred[:, [result]]
-        misfit = (-2 * wanted_bases).T @ bases
-        misfit += (bases**2).sum(axis=0)
+        # The last row adds each base's squared length, which spares a second pass over the large matrix.
+        misfit = np.vstack([-2 * wanted_bases, np.ones(len(usable))]).T @ np.vstack([bases, (bases**2).sum(axis=0)])
         np.fill_diagonal(misfit, np.inf)
         best = misfit.argmin(axis=1)
         least = misfit[np.arange(len(usable)), best] + (wanted_bases**2).sum(axis=0)

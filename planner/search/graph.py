@@ -9,6 +9,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, product
 from typing import Any, NamedTuple
 
@@ -42,13 +43,18 @@ def _shape(quantity: Quantity) -> Any:
     return (type(quantity), quantity.function) if is_named else (type(quantity),)  # pyright: ignore[reportAttributeAccessIssue]
 
 
+@lru_cache(maxsize=256)
+def _able_to_give(shape: Any, operations: tuple[Operation, ...]) -> list[Operation]:
+    return [each for each in operations if _shape(each.gives.quantity) in (None, shape, shape[:1])]
+
+
 def expand(goal: Type, scope: Scope, operations: Sequence[Operation]) -> list[Way]:
     """Every application of a rule that could help to give the goal."""
     ways, wanted, seen = [], [goal], {goal}
     by_shape: dict[object, list[Operation]] = {}
     for gives in wanted:
         if (shape := _shape(gives.quantity)) not in by_shape:
-            by_shape[shape] = [each for each in operations if _shape(each.gives.quantity) in (None, shape, shape[:1])]
+            by_shape[shape] = _able_to_give(shape, tuple(operations))
         for operation in by_shape[shape]:
             for bound, inputs in operation.ways_to(gives, scope):
                 ways.append(Way(operation, bound, inputs, gives))
