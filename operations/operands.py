@@ -111,7 +111,9 @@ class Operands:
                 only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
                 idle, blank = idle | only_slivers, blank & ~only_slivers
             missing |= blank
-        if self._uses_area and layer.is_measurable:  # Keys can place a row without a polygon, but not in a density.
+        if (
+            self._uses_area and layer.is_measurable and layer.is_regions
+        ):  # Keys can place a row without a polygon, but not in a density.
             idle |= ~layer.has_area
         classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
         copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)

@@ -56,7 +56,7 @@ class Atlas:
             return identity(len(source))
         if told := self._told.get((source, target)):
             return told[0]
-        self._check_stacking(source)
+        self.check_stacking(source)
         parents = target.parents_of(source) if isinstance(target, Grouping) else None
         if parents is None and _same_shapes(source, target):
             return replace(identity(len(source)), measured_by="geometry").take(source.has_area)
@@ -97,7 +97,7 @@ class Atlas:
     def enclosing(self, source: Layer, target: Layer) -> PieceTable:
         """A table to copy values by: one piece for each target if keys, or all but slivers, put it in one source."""
         if len(source) < len(target) and not isinstance(target, Grouping) and (source, target) not in self._told:
-            self._check_stacking(source)
+            self.check_stacking(source)
             if found := keyed_parents(target, source):
                 up = from_parents(found[0], target.extent, len(source), found[1])
                 down = PieceTable(
@@ -176,7 +176,7 @@ class Atlas:
         return np.where(gone, 0, np.where(matters, 1 - lost, within))
 
     @remembered
-    def _check_stacking(self, layer: Layer) -> None:
+    def check_stacking(self, layer: Layer) -> None:
         if self.overlap == "first":
             layer.cut_back_to(stacking.first_come(layer.polygons))
         if self.overlap:

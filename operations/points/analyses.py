@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from .setting import PointSite
 
 OF_SAMPLES, OF_EVENTS = ("variogram", "sample_next"), ("density", "ripley")
-CALLS = (*OF_SAMPLES, *OF_EVENTS, *DERIVATIVES)
+OF_LAYERS, OF_HEIGHTS = ("count", "ripley"), tuple(DERIVATIVES)
+CALLS = (*OF_SAMPLES, *OF_EVENTS, *OF_HEIGHTS)
 
 
 def is_charted(answer: Quantity) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ...catalog.labels import Kind
 from ...catalog.quantities import (
@@ -19,6 +20,7 @@ from ...catalog.quantities import (
 )
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
+from ...operations.points.analyses import OF_HEIGHTS, OF_LAYERS
 from ...operations.statistics.declaring import DECLARED
 from ...operations.statistics.terms import Statistic
 from .calls import applied
@@ -87,7 +89,7 @@ class Meaning:
                 km2 = area_unit(node, self.catalog)
                 return _Product(AREA, unit=1 / km2) if km2 else _Product(self.references.quantity(node.text))
             case Call():
-                return _opened(self._compared(applied(node, self.of)))
+                return _opened(self._compared(applied(node, partial(self._argument, node.name))))
             case Binary("+" | "-" as sign, left, right):
                 return _opened(self.sum(sign, self._product(left).closed(), self.of(right)))
             case Binary("*", left, right):
@@ -97,6 +99,14 @@ class Meaning:
         raise Refusal(
             "bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."]
         )
+
+    def _argument(self, function: str, node: Node) -> Quantity:
+        """Some calls say what a bare name in them is."""
+        if isinstance(node, Name) and function in OF_LAYERS:
+            return self.references.features(node.text)
+        if isinstance(node, Name) and function in OF_HEIGHTS:
+            return self.references.quantity(node.text, is_height=True)
+        return self.of(node)
 
     def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
         if isinstance(left, Constant) and isinstance(right, Constant):

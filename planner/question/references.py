@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...catalog.catalog import Catalog
+from ...catalog.declarations import unquoted
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Implied, Quantity, Ratio, quoted
+from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Count, Implied, Quantity, Ratio, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import Unsettled
 from ...operations.other_kinds import margin_of
@@ -33,9 +34,17 @@ class References:
         self.labels: dict[Column, Label] = {}
         """The labels that were acted on."""
 
-    def quantity(self, reference: str) -> Quantity:
+    def features(self, reference: str) -> Quantity:
+        """As `quantity`, but a layer's name wins over a column's."""
+        if (name := unquoted(reference)) not in self.catalog.datasets:
+            return self.quantity(reference)
+        return self._typed(Count(name), self.catalog.label(Count(name)))
+
+    def quantity(self, reference: str, *, is_height: bool = False) -> Quantity:
         column = self._choose(self.catalog.holders(reference))
         label = self.catalog.label(column)
+        if is_height and not label.settled:
+            label = Label(column.name, Kind.INTENSIVE, "area", unit=label.unit, per_settled=True)
         if not label.settled:
             raise Unsettled(self.catalog.short(column), label)
         column = self._typed(column, label)

@@ -22,6 +22,7 @@ from ...operations.operands import CLASSES
 from ...operations.points.analyses import CALLS, OF_EVENTS, OF_SAMPLES
 from ...operations.points.falls import Falls
 from ...operations.points.fields import Density, Pixels
+from ...operations.points.lookup import Lookup
 from ...operations.points.method import AVERAGE, Wishes, method_named, predictor_of
 from ...operations.points.setting import Parts, PointSetting
 from ...operations.points.stations import Plane, is_group_of_points, no_area
@@ -39,7 +40,7 @@ Maker = Callable[[Quantity, References, Situation], list[Setting]]
 
 def with_points(usual: Maker, goal: Quantity, references: References, situation: Situation) -> list[Setting]:
     """`usual` answers a goal that has no such term, and moves the other terms of one that has."""
-    terms = list(dict.fromkeys(_terms(goal)))
+    terms = list(dict.fromkeys(_terms(goal, situation)))
     if not (mine := [term for term in terms if _is_on_points(term, situation)]):
         return usual(goal, references, situation)
     _suggest_crs(mine, situation)
@@ -57,21 +58,39 @@ def with_points(usual: Maker, goal: Quantity, references: References, situation:
     ]
 
 
-def _terms(goal: Quantity) -> Iterator[Quantity]:
+def _terms(goal: Quantity, situation: Situation) -> Iterator[Quantity]:
     """The columns, published rates, their amounts and the calls on points that a goal is made of."""
     if (
         published_rate(goal)
+        or _is_looked_up(goal, situation)
         or isinstance(goal, Column | Implied)
         or (isinstance(goal, Applied) and goal.function in CALLS)
     ):
         yield goal
     else:
         for operand in goal.operands:
-            yield from _terms(operand)
+            yield from _terms(operand, situation)
+
+
+def _is_looked_up(term: Quantity, situation: Situation) -> bool:
+    """Whether the target is points, and the term is a class or rate of one layer's regions."""
+    if not (isinstance(term, Ratio) or (isinstance(term, Column) and term.kind in CLASSES)):
+        return False
+    rate = published_rate(term)
+    if not (columns := [rate] if rate else term.columns()) or any(isinstance(each, Applied) for each in term.walk()):
+        return False
+    layer, *others = dict.fromkeys(map(situation.catalog.layer, columns))
+    if others or layer is situation.target or (rate and isinstance(layer, RasterLayer)):
+        return False
+    return holds_points(situation.target) and layer.is_regions
 
 
 def _is_on_points(term: Quantity, situation: Situation) -> bool:
     layer, target = situation.catalog.layer(term.columns()[0]), situation.target
+    if _is_looked_up(term, situation):
+        return True
+    if isinstance(term, Column | Implied) and layer is not target and holds_points(target) and layer.is_regions:
+        raise _not_at_points(term, layer, situation)
     if isinstance(term, Applied):
         of_points = term.function in (*OF_SAMPLES, *OF_EVENTS)
         if not (holds_points(layer) if of_points else isinstance(layer, RasterLayer)):
@@ -81,6 +100,20 @@ def _is_on_points(term: Quantity, situation: Situation) -> bool:
     if isinstance(layer, RasterLayer):
         return term.kind is Kind.INTENSIVE and holds_points(target)
     return layer is not target and holds_points(layer)
+
+
+def _not_at_points(term: Column | Implied, layer: Layer, situation: Situation) -> Refusal:
+    name, file = situation.catalog.short(term.columns()[0]), situation.target.file
+    if term.kind is not Kind.EXTENSIVE:
+        cause = f"{name} is of the kind `{term.kind}`, which holds for a whole region of {layer.name} and for no point."
+        return Refusal("immovable", cause, [f"To copy it to the points as a class: {declare_flag(name, 'nominal')}"])
+    cause = f"{spoken(term)} is an amount of whole regions of {layer.name}, and a point holds no part of it."
+    rate = f"{name} per km2" if isinstance(term, Column) else name
+    fixes = [
+        f"For the value of the region that each point lies in, ask for: '{rate}'",
+        f"For the ground around them: --on buffer:{file.address if file else 'FILE'}:500m",
+    ]
+    return Refusal("not-regions", cause, fixes)
 
 
 def _suggest_crs(terms: list[Quantity], situation: Situation) -> None:
@@ -124,6 +157,7 @@ def _wishes(situation: Situation) -> Wishes:
 class _Reader:
     def __init__(self, situation: Situation, wishes: Wishes, inner: Setting | None, goal: Quantity) -> None:
         self.catalog, self.target, self.wishes, self.parts = situation.catalog, situation.target, wishes, Parts()
+        self._situation = situation
         transfers = inner.ground.transfers.values() if inner else ()
         self._known = [(each.layer, each.footprint.known) for each in transfers if each.layer.is_regions]
         self._made: dict[Any, Survey] = {} if inner else vars(self.target).setdefault("_surveys", {})
@@ -134,7 +168,10 @@ class _Reader:
         for term in terms:
             column = term.columns()[0]
             parts.columns.append(column)
-            if isinstance(layer := self.catalog.layer(column), RasterLayer):
+            layer = self.catalog.layer(column)
+            if _is_looked_up(term, self._situation):
+                self._look_up(term, layer)
+            elif isinstance(layer, RasterLayer):
                 parts.sources[term] = Pixels(term, layer, self.target, self._within)
             elif isinstance(term, Applied):
                 self._call(term, column, layer)
@@ -151,6 +188,13 @@ class _Reader:
             )
             parts.falls[layer.name] = Falls(layer, self.target, np.logical_or.reduce(blank), on_ground)
         return parts
+
+    def _look_up(self, term: Quantity, layer: Layer) -> None:
+        self._situation.atlas.check_stacking(layer)
+        columns = [column for column in term.columns() if self.catalog.layer(column) is layer]
+        self.parts.columns += columns
+        self.parts.looked_up.update(columns)
+        self.parts.sources[term] = Lookup(term, layer, self.target)
 
     def _call(self, call: Applied, column: Column, layer: Layer) -> None:
         if call.function == "density":

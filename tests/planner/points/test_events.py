@@ -87,3 +87,12 @@ def test_ripley_tells_clusters_from_chance(spread, pattern):
     result = ask("k = ripley(fires)", {"fires": layer(shapely.points(xy))}, layer([shapely.box(0, 0, 5, 5)]))
     assert result.k_pattern[0] == pattern
     assert len(result.attrs["tensity"]["tables"][0]["rows"]) == 20
+
+
+def test_events_along_a_line_have_no_window_of_their_own():
+    fires = {"fires": layer(shapely.points(np.random.default_rng(0).random((30, 1)) * [1, 0.7]))}
+    assert "along one line" in str(refusal("ripley(fires)", fires, "whole", {}))
+
+
+def test_in_count_a_layer_wins_over_a_column_of_its_name():
+    assert answer("count(fires)", events(0.5, 1, 2.5, fires=[5, 6, 7]), WARDS, {}) == [2, 1, 0]

@@ -220,3 +220,38 @@ def test_meuse_gives_gstat_s_variogram_and_grid(shared):
     assert [series["as"] for series in fitted.attrs["tensity"]["figures"][0]["series"]] == ["points", "line"]
     grid = ask("z", samples, folder / "grid.csv", method="ordinaryKriging", **options)
     assert np.c_[grid.z, grid.z_se**2] == pytest.approx(expected[["ok_prediction", "ok_variance"]].to_numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("method", ["idw", "sampleAverage"])
+def test_errors_follow_a_change_of_unit(cores, method):
+    wants = ["zinc", "big = 100 * zinc", "rest = 1000 - 2 * zinc", "square = zinc * zinc"]
+    result = ask(wants, cores, PARCELS[1:2], declare=ZINC, method=method, interval=0.9)
+    assert [result.big_se[1], result.rest_se[1]] == close([100 * result.zinc_se[1], 2 * result.zinc_se[1]])
+    assert "square_se" not in result
+    if method == "idw":
+        assert result.rest_low[1] == close(1000 - 2 * result.zinc_high[1])
+
+
+def test_a_statistic_of_regions_and_samples_on_whole(cores):
+    wards = layer([shapely.box(x, 0, x + 2, 10) for x in range(0, 10, 2)], pop=[1, 2, 3, 5, 4])
+    question = {"sources": {"cores": cores, "wards": wards}, "declare": ZINC | {"pop": "extensive"}, "method": "idw"}
+    expected = np.corrcoef(wards["pop"], answer("zinc", on=wards, **question))[0, 1]
+    assert answer("correlation(pop, zinc)", on="whole", **question) == close([expected])
+
+
+def test_a_statistic_of_a_predicted_field_doubts_its_p_value(cores):
+    result = ask("moran(zinc)", cores, "grid:2km", declare=ZINC, method="idw")
+    assert any("look surer" in note for note in result.attrs["tensity"]["notes"])
+
+
+def test_a_constant_has_no_variogram(cores):
+    assert refusal("variogram(zinc)", cores.assign(zinc=1.0), "whole", ZINC).code == "constant"
+
+
+def test_damaged_parameters_of_a_predictor_are_refused(cores, tmp_path):
+    plan("zinc", cores, PARCELS, declare=ZINC, method="kriging").save(path := tmp_path / "zinc.json")
+    workflow = json.loads(path.read_text())
+    next(iter(workflow["pinned"].values()))["parameters"]["ordinaryKriging"]["range"] = [0]
+    path.write_text(json.dumps(workflow))
+    with pytest.raises(Refusal, match="damaged"):
+        load(path)
