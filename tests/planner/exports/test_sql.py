@@ -178,7 +178,7 @@ def test_every_spelling_of_a_plan_gives_the_same_numbers(in_sql):
 
 def test_names_stay_text_and_tables_join_by_key(in_sql, awkward):
     made = awkward(awkward.odd, "cars per pop", f"{'long' * 20}1 = cars", f"{'long' * 20}2 = poor", "xmin = rate")
-    agree(in_sql(made), made)
+    agree(in_sql(made), made, rtol=1e-5)  # PostGIS reprojects with its own PROJ, which may differ by a millimetre.
 
 
 def test_numbers_in_text_and_keys_that_need_tidying(in_sql):
