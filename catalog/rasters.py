@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pyproj import CRS
 
 from .files import whole_file
 from .files.access import admit
 from .files.datafile import METADATA_KEY, reading
 from .geometry import planes
+from .numbers import numbers
 from .refusal import Refusal, optional, suggestion
 
 MOST_PIXELS = 100_000_000
@@ -31,6 +33,8 @@ class Raster:
 
     def __init__(self, path: str | Path) -> None:
         self.path, self.name = Path(path), Path(path).stem
+        self.codes: dict[str, set[str]] = {}
+        """For each band, the codes for missing values that were met in it, though the file does not declare them."""
         with self.opened() as file:
             if file.transform.is_identity or file.transform.is_degenerate:
                 cause = f"{self.path} is a picture with no place on the map."
@@ -108,6 +112,16 @@ class Raster:
         with self.opened() as file:
             return self._read(file, band, (rows, columns))
 
+    def values(self, band: str) -> np.ndarray:
+        """A whole band, with publishers' codes for missing values decoded as a column's are."""
+        return self._decoded(band, self.read(band))
+
+    def _decoded(self, band: str, values: np.ndarray) -> np.ndarray:
+        if (parsed := numbers(pd.Series(values.ravel(), name=band, copy=False), None)) is None or not parsed.decoded:
+            return values
+        self.codes.setdefault(band, set()).update(parsed.decoded)
+        return parsed.values.reshape(values.shape)
+
     def _read(self, file: Any, band: str, window: Window) -> np.ndarray:
         number = self.number(band)
         stored = file.read(number, window=tuple((part.start, part.stop) for part in window), masked=True)
@@ -126,7 +140,7 @@ class Raster:
                 row, column = rows[group], columns[group]
                 top, left = int(row.min()), int(column.min())
                 window = slice(top, int(row.max()) + 1), slice(left, int(column.max()) + 1)
-                values[group] = self._read(file, band, window)[row - top, column - left]
+                values[group] = self._decoded(band, self._read(file, band, window))[row - top, column - left]
         return values
 
 

@@ -1,3 +1,3 @@
 """Goals whose layers are points: samples of a field, and events. Importing this declares their operations."""
 
-from . import analyses, predictions  # noqa: F401
+from . import analyses, lookup, predictions  # noqa: F401

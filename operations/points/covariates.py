@@ -106,7 +106,7 @@ class Search:
 
     def _of_raster(self, layer: RasterLayer, dataset: Dataset) -> Iterator[Candidate]:
         raster, places = layer.raster, cache(lambda: self.plane.into(np.vstack([self.xy, self.stations.xy]), layer))
-        terrain = cache(lambda band: terrain_of(layer, band, raster.read(band)))
+        terrain = cache(lambda band: terrain_of(layer, band, raster.values(band)))
 
         def read(band: str, derivative: str | None = None) -> Values:
             if derivative:

@@ -31,6 +31,8 @@ class Source:
     layer: Layer
     stations: Stations
     surfaces: list[Surface]
+    is_estimate = True
+    """Whether near places draw on the same data, and are more alike for it."""
 
     def reader(self, surface: Surface) -> str:
         """The operation that takes a surface to the target."""
@@ -98,6 +100,8 @@ class Density(Source):
 
 class Pixels(Source):
     """A band of a raster, or what is derived from it."""
+
+    is_estimate = False
 
     def __init__(self, goal: Quantity, layer: RasterLayer, target: Layer, within: Within) -> None:
         self.layer, self._cells = layer, layer

@@ -87,4 +87,10 @@ def fits_of(pinned: Mapping[str, Any], column: str) -> list[Fit]:
         raise Refusal("bad-workflow", f"{cause} {first['msg']}.") from None
     if not fits or any(fit.weights.keys() != fit.parameters.keys() for fit in fits):
         raise Refusal("bad-workflow", f"The workflow lacks the parameters of the predictors of {column}.")
+    for name, parameters in (pair for fit in fits for pair in fit.parameters.items()):
+        try:
+            predictor_of(name, parameters)
+        except Refusal as refusal:
+            cause = f"The workflow's parameters for {column} are damaged. {refusal.cause}"
+            raise Refusal("bad-workflow", cause) from None
     return fits

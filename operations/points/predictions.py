@@ -101,4 +101,4 @@ def block_kriging(at: PointSite, field: Values) -> Values:
 )
 def sample_average(at: PointSite, values: Values) -> Values:
     """The plain mean of the samples in each region or group. One with no sample is missing."""
-    return at.setting.falls[at[POINTS].name].average(values, at.findings)
+    return at.average(values)

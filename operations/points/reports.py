@@ -19,6 +19,8 @@ from .stations import Plane, is_group_of_points
 from .wording import number, variogram_figure
 
 _LEAST_EVENTS = 10
+_THINNEST = 1e-4
+"""A hull's area over its squared perimeter. That of a strip 2,500 times as long as it is wide."""
 
 
 def _everywhere(at: PointSite, value: float, **columns: Any) -> np.ndarray:
@@ -35,6 +37,8 @@ def report_variogram(at: PointSite, values: np.ndarray, bins: int, model: Any = 
     plane = Plane(layer, coordinates(layer))
     spots = Spots(str(column), layer, plane.of(coordinates(layer), layer), values)
     lags = variogram.sample_variogram(samples := spots.samples(values), cutoff, bins)
+    if not np.ptp(samples.values):
+        raise Refusal("constant", f"{column} is the same at all {len(samples):,} places, so it has no variogram.")
     if len(lags.pairs) < 3:
         cause = f"The pairs of {column} fill {len(lags.pairs)} bins, and a model needs 3."
         raise Refusal("few-samples", cause, ["Reach farther: variogram(NAME, cutoff='5km')"])
@@ -56,7 +60,10 @@ def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.nda
     shapely.prepare(window)
     inside = xy[shapely.intersects_xy(window, xy[:, 0], xy[:, 1])]
     where = "their convex hull" if on_hull else target.name
-    if len(inside) < _LEAST_EVENTS or not shapely.area(window):
+    if on_hull and len(xy) >= _LEAST_EVENTS and shapely.area(window) <= _THINNEST * shapely.length(window) ** 2:
+        cause = f"Ripley's K needs events over an area, and those of {layer.name} lie along one line."
+        raise Refusal("few-events", cause, ["Name the ground on which they could occur: --on FILE"])
+    if len(inside) < _LEAST_EVENTS:
         cause = f"Ripley's K needs {_LEAST_EVENTS} events over an area, and {layer.name} has {len(inside)} in {where}."
         raise Refusal("few-events", cause)
     found = events.ripley(inside, window, radius=radius, simulations=simulations)
@@ -101,6 +108,8 @@ def report_next(at: PointSite, count: int) -> np.ndarray:
     )
     at.findings.table(title, ["order", "row", "x", "y", "uncertainty", "mean after"], rows)
     at.findings.columns["uncertainty"] = stations.mean(uncertainty)
+    if not len(nodes):
+        at.findings.notes.append(f"No further sample would lower the uncertainty of {survey.column} on the target.")
     ranks = np.full(stations.targets, np.nan)
     ranks[stations.row[nodes[::-1]]] = order[::-1]
     return ranks

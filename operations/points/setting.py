@@ -12,7 +12,7 @@ from ...catalog.catalog import Catalog
 from ...catalog.grids import RasterLayer
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
-from ...catalog.quantities import AREA, Column, Constant, Count, Implied, Quantity, published_rate
+from ...catalog.quantities import AREA, Column, Constant, Count, Implied, Quantity, Ratio, published_rate
 from ...catalog.refusal import listed
 from ...catalog.types import Field, Points, Regions, Support, Type
 from ..account import Amount
@@ -22,6 +22,7 @@ from ..patterns import FINE, HERE, Bindings, Q, R
 from ..setting import Done, Setting
 from .falls import Falls
 from .fields import Source
+from .rescaling import rescaled
 from .stations import is_group_of_points
 from .terms import POINTS, Surface
 
@@ -69,6 +70,8 @@ class Parts:
     falls: dict[str, Falls] = field(default_factory=dict)
     summed: set[Column] = field(default_factory=set)
     averaged: set[Quantity] = field(default_factory=set)
+    looked_up: set[Column] = field(default_factory=set)
+    """The columns of regions that are read at the target's points."""
 
 
 class PointSetting(Setting):
@@ -81,6 +84,8 @@ class PointSetting(Setting):
         summed = dict.fromkeys(catalog.layer(column).name for column in parts.summed)
         self.merges = [*(inner.merges if inner else ()), *((Points(name), self.target) for name in sorted(summed))]
         self._catalog, self._target = catalog, target
+        self.errors: dict[Quantity, dict[str, np.ndarray]] = {}
+        """The further columns of each quantity that has been estimated on the target."""
 
         everywhere = np.ones(len(target))
         coverage = [everywhere, *(each.stations.coverage for each in parts.surveys.values())]
@@ -113,7 +118,7 @@ class PointSetting(Setting):
         if not isinstance(column, Column) or column not in self.parts_of_goal.columns:
             return None
         layer = self._catalog.layer(column)
-        return Field(layer.name) if isinstance(layer, RasterLayer) else Points(layer.name)
+        return Field(layer.name) if layer.is_regions else Points(layer.name)
 
     def sizes(self, amount: Quantity) -> list[Quantity]:
         if inner := self._for(amount):
@@ -127,12 +132,14 @@ class PointSetting(Setting):
 
     def has_area(self, support: Support) -> bool:
         if isinstance(support, Points | Field):
-            return False
+            return any(self._catalog.layer(each).name == support.name for each in self.parts_of_goal.looked_up)
         if self.inner:
             return self.inner.has_area(support)
         return self._target.is_regions and not is_group_of_points(self._target)
 
     def divides(self, amount: Quantity, size: Quantity) -> bool:
+        if amount.columns() and self.parts_of_goal.looked_up.issuperset(amount.columns()):
+            return Ratio(amount, size) in self.sources
         inner = self._for(amount)
         return inner.divides(amount, size) if inner else isinstance(amount, Implied) and size == amount.base
 
@@ -162,7 +169,10 @@ class PointSetting(Setting):
         return PointSite(bound, here, self)
 
     def uncertainty(self, quantity: Quantity, values: np.ndarray, level: float | None) -> dict[str, np.ndarray]:
-        return {}
+        """An estimate's own error comes with it. Here it follows the estimate through a change of unit."""
+        if not (estimate := next((each for each in quantity.walk() if each in self.errors), None)):
+            return {}
+        return {} if estimate == quantity else rescaled(self.errors[estimate], estimate, quantity, values)
 
     def origins(self) -> dict[str, str]:
         lying = dict.fromkeys((self._catalog.layer(column).name for column in self.parts_of_goal.columns), "itself")
@@ -190,6 +200,8 @@ class PointSetting(Setting):
             is_number = not (
                 isinstance(column, Count) or column.kind in CLASSES or isinstance(dataset.rows, RasterLayer)
             )
+            if isinstance(dataset.rows, RasterLayer) and (codes := dataset.rows.raster.codes.get(column.name)):
+                notes.append(f"{column}: read as missing: {listed(sorted(codes))}.")
             if is_number and (decoded := dataset.numbers(column.name).decoded):
                 notes.append(
                     f"{column}: read as missing: {listed(f'{code} ({count:,}×)' for code, count in decoded.items())}."
@@ -226,18 +238,33 @@ class PointSite(NumericSite):
         return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
 
     def read(self, field: np.ndarray) -> np.ndarray:
+        self.setting.errors[self[Q]] = self.findings.columns
         return self.setting.sources[self[Q]].read(self[R], field, self.findings)
+
+    def average(self, values: np.ndarray) -> np.ndarray:
+        self.setting.errors[self[Q]] = self.findings.columns
+        return self.setting.falls[self[POINTS].name].average(values, self.findings)
 
     def given(self, quantity: Quantity) -> np.ndarray:
         operands = self.setting.operands
-        if isinstance(quantity, Constant):
-            layer = (
-                operands.target if self.here == self.setting.target else operands.catalog.datasets[self.here.name].layer
-            )
-            return np.full(len(layer), quantity.value)
-        if quantity == AREA:
-            return operands.target.area * self.setting.ground.coverage
+        on_target = self.here == self.setting.target
+        if isinstance(quantity, Constant) or quantity == AREA:
+            layer = operands.target if on_target else self._layer_here()
+            if isinstance(quantity, Constant):
+                return np.full(len(layer), quantity.value)
+            return layer.area * self.setting.ground.coverage if on_target else layer.area
         column = published_rate(quantity) or quantity
         assert isinstance(column, Column)
         layer = operands.catalog.layer(column)
-        return layer.raster.read(column.name).ravel() if isinstance(layer, RasterLayer) else operands.values(column)
+        if column not in self.setting.parts_of_goal.looked_up:
+            return (
+                layer.raster.values(column.name).ravel() if isinstance(layer, RasterLayer) else operands.values(column)
+            )
+        values, base = operands.values(column), quantity.per if isinstance(quantity, Ratio) else None
+        if isinstance(base, Column) and operands.catalog.layer(base) is layer:
+            return np.where(operands.values(base) == 0, np.nan, values)
+        return values * layer.kept if column.kind is Kind.EXTENSIVE else values
+
+    def _layer_here(self) -> Layer:
+        operands = self.setting.operands
+        return next(each for each in map(operands.catalog.layer, operands.columns) if each.name == self.here.name)

@@ -28,7 +28,7 @@ def joined(parts: list[str]) -> str:
 
 def _text(value: list[str] | str | float) -> str:
     if isinstance(value, list):
-        return " + ".join(value) or "none"
+        return " + ".join(map(str, value)) or "none"
     return value if isinstance(value, str) else number(value)
 
 

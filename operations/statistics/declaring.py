@@ -23,6 +23,7 @@ from ..functions import function
 from ..numeric import NumericSite
 from ..operands import CLASSES
 from ..patterns import HERE, Bindings, Q, R, Slot, Var
+from ..points.terms import sources_in
 from ..scope import Scope
 from .parameters import Takes, checked
 from .places import shapes_of
@@ -148,7 +149,11 @@ class Declared:
         if len(lacking := np.flatnonzero(covered & ~usable)):
             wanted = "a value or a shape" if self.needs_shapes else "a value"
             study.note(f"For want of {wanted}, {study.short(call)} leaves out {layer.name_rows(lacking)}.")
-        if support == setting.target and (cut := [source.name for source, _ in setting.splits]):
+        cut = [source.name for source, _ in setting.splits]
+        cut += [
+            each.layer.name for term, each in sources_in(setting).items() if term in call.walk() and each.is_estimate
+        ]
+        if support == setting.target and (cut := list(dict.fromkeys(cut))):
             study.note(
                 f"Statistics are over {layer.name}, with values estimated from {listed(cut)}. Regions that draw on "
                 "one source are more alike for it, so patterns look surer than they are."

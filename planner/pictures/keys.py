@@ -167,7 +167,7 @@ def edge_texts(key: Ranges) -> list[str]:
 
 def sequence(count: int, ramp: str = "YlGnBu") -> list[str]:
     """Colours from light to dark."""
-    return _ramp(ramp, np.linspace(0.1, 0.9, count) if count > 1 else np.array([0.45]))
+    return _ramp(ramp, np.linspace(0.1, 0.9, count) if count != 1 else np.array([0.45]))
 
 
 def _ramp(name: str, places: np.ndarray) -> list[str]:

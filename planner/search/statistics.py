@@ -87,7 +87,9 @@ class _Around:
 
     def site(self, bound: Bindings, here: Support) -> NumericSite:
         site = self._setting.site(bound, here)
-        site.setting = cast(Setting, self)
+        around = object.__new__(type(self))  # The site may be that of a setting within this one.
+        vars(around).update(vars(self), _setting=site.setting)
+        site.setting = cast(Setting, around)
         return site
 
 
