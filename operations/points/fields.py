@@ -19,7 +19,10 @@ from .stations import Plane, Stations, stations_of
 from .terms import Surface
 
 MOST_FOR_TERRAIN = 25_000_000
-_METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 0.3048006}
+_METRES_IN = {"us survey foot": 0.3048006, "cm": 0.01, "dm": 0.1}
+_METRES_IN |= dict.fromkeys(("ft", "foot", "feet"), 0.3048) | dict.fromkeys(
+    ("m", "metre", "meter", "metres", "meters"), 1
+)
 
 Within = Callable[[np.ndarray, Plane], np.ndarray]
 """Which places on a plane lie on the ground where the other operands of an expression are known."""
@@ -107,6 +110,7 @@ class Pixels(Source):
         self.layer, self._cells = layer, layer
         self.surfaces = [Surface("terrain" if isinstance(goal, Applied) else "pixels", goal)]
         self._band, plane = goal.columns()[0].name, Plane(layer, layer.total_bounds.reshape(2, 2))
+        self._is_terrain, self._unit = isinstance(goal, Applied), goal.columns()[0].unit
         stations = stations_of(target, plane, pixel_size(layer, plane), most=250_000)
         xy = plane.into(stations.xy, layer)
         kept = ~np.isnan(layer.raster.sample(self._band, xy)) & within(stations.xy, plane)
@@ -121,7 +125,14 @@ class Pixels(Source):
         return band.reshape(self._cells.raster.shape)[self._pixels]
 
     def derive(self, name: str, heights: np.ndarray) -> np.ndarray:
-        return self.sample(DERIVATIVES[name](terrain_of(self._cells, self._band, heights)))
+        return self.sample(DERIVATIVES[name](terrain_of(self._cells, self._band, heights, self._unit)))
+
+    def notes(self) -> list[str]:
+        if not self._is_terrain or (unit := _height_unit(self._cells, self._band, self._unit))[1] == 1:
+            return []
+        return [
+            f"The unit of {self._band} is taken to be {unit[0]}. If it is not: --declare '{self._band}=intensive in m'"
+        ]
 
 
 def pixel_size(layer: RasterLayer, plane: Plane) -> float:
@@ -131,10 +142,18 @@ def pixel_size(layer: RasterLayer, plane: Plane) -> float:
     return float(np.sqrt(abs(np.linalg.det(corners[1:] - corners[0]))))
 
 
-def terrain_of(layer: RasterLayer, band: str, heights: np.ndarray) -> Terrain:
-    """Heights are in metres, unless the band's unit is feet."""
+def _height_unit(layer: RasterLayer, band: str, stated: str | None) -> tuple[str, float]:
+    """Its name and metres: the label's, the band's, or else that of the CRS, for heights if it has one for them."""
+    for name in (stated, layer.raster.units.get(band)):
+        if name and name.lower() in _METRES_IN:
+            return name, _METRES_IN[name.lower()]
+    axis = (crs := layer.require_crs()).axis_info[-1]
+    return ("m", 1) if crs.is_geographic and axis.direction != "up" else (axis.unit_name, axis.unit_conversion_factor)
+
+
+def terrain_of(layer: RasterLayer, band: str, heights: np.ndarray, unit: str | None = None) -> Terrain:
     if heights.size > MOST_FOR_TERRAIN:
         cause = f"{layer.name} has {heights.size:,} cells, and terrain is derived from up to {MOST_FOR_TERRAIN:,}."
         raise Refusal("too-large", cause, ["Clip or resample the raster."])
-    scale = _METRES_IN.get(layer.raster.units.get(band, "").lower(), 1)
+    _, scale = _height_unit(layer, band, unit)
     return Terrain(heights.reshape(layer.raster.shape) * scale, *layer.steps())

@@ -76,6 +76,8 @@ class Fit(BaseModel):
     """Its variance tells how errors grow away from the samples and shrink over an area."""
     scale: float = Field(ge=0)
     """What brings that variance to the size of the cross-validated errors."""
+    spread: float = Field(ge=0)
+    """The samples' standard deviation. The errors hold only for samples that vary about as much."""
 
 
 def fits_of(pinned: Mapping[str, Any], column: str) -> list[Fit]:

@@ -24,6 +24,7 @@ from .method import BLENDED, Fit, Wishes, fits_of, predictor_of
 from .terms import BLEND, Surface
 
 _BY_BLOCK = ("ordinaryKriging", "directionalKriging", "universalKriging", "regressionKriging")
+_MOST_DRIFT = 1.5
 _FOR_GEOMETRY = 12
 """The nearest samples that tell how well a point is placed among them."""
 
@@ -64,6 +65,11 @@ class Survey(Source):
     def fits(self) -> dict[Surface, Fit]:
         """Best first."""
         if self._pinned:
+            for name in (name for fit in self._pinned for name in fit.weights if name in self.lacking):
+                cause = (
+                    f"The workflow's {name} needs {wording.joined(self.lacking[name])}, which {self.column} now lacks."
+                )
+                raise Refusal("unsupported-method", cause, ["The data has changed, so plan again."])
             return {self._surface(fit.weights): fit for fit in self._pinned}
         method, avoid = self.wishes.method, self.wishes.avoid
         if method in self.lacking:
@@ -101,6 +107,7 @@ class Survey(Source):
             **score._asdict(),
             geometry=geometry,  # pyright: ignore[reportArgumentType]
             scale=score.rmse**2 / expected if expected > 0 else 0,
+            spread=float(self.samples.values.std()),
         )
 
     def predictor(self, name: str) -> Predictor:
@@ -127,6 +134,10 @@ class Survey(Source):
     def read(self, surface: Surface, field: np.ndarray, findings: Findings) -> np.ndarray:
         fit, values, bounds = self.fits[surface], self.stations.mean(field), possible_range(self.samples.values)
         findings.columns["se"] = error = self.stations.on_targets(np.sqrt(self._variance(surface)))
+        if not fit.spread / _MOST_DRIFT <= (spread := self.samples.values.std()) <= fit.spread * _MOST_DRIFT:
+            error[:] = np.nan
+            change = f"has gone from {wording.number(fit.spread)} to {wording.number(spread)}"
+            findings.notes.append(f"The standard deviation of {self.column} {change}. For standard errors, plan again.")
         if level := self.wishes.interval:
             reach = NormalDist().inv_cdf((1 + level) / 2) * error
             findings.columns |= {"low": (values - reach).clip(*bounds), "high": (values + reach).clip(*bounds)}

@@ -143,6 +143,7 @@ class Declared:
             cause = f"{spoken(call.intensified[0])} is an amount, and {layer.name} has no areas to put it per."
             raise Refusal("no-area", cause, ["Give it a base: per COLUMN", "Or ask on regions: --on hex:5km"])
         known = [~pd.isna(each) if each.dtype == object else np.isfinite(each) for each in inputs]
+        answered = answered & (layer.kept > 0)
         if self.needs_shapes:
             known.append(~pd.isna(shapes_of(layer)))
         study = Study(site, call, layer, usable := np.logical_and.reduce([answered, *known]))

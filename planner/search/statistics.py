@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from ...catalog.grids import RasterLayer
 from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Constant, Quantity, Weights, published_rate
 from ...catalog.refusal import Refusal, listed
@@ -31,6 +32,9 @@ def for_statistics(
     """`usual` makes the settings in which the statistic's inputs are brought together."""
     if not (calls := [term for term in goal.walk() if isinstance(term, Statistic)]):
         return []
+    for layer in _layers(goal, situation):  # A repeated row or a total's row would count as one more region.
+        if layer.has_geometry and layer.is_regions and not isinstance(layer, RasterLayer):
+            situation.atlas.check_stacking(layer)
     if isinstance(situation.on, str) and situation.on == "whole":
         summarised = [_summarised(term) for term in outermost(goal) if not isinstance(term, Constant)]
         over = situation.moved_to(_coarsest(_layers(goal, situation)))

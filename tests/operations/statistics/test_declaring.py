@@ -124,3 +124,11 @@ def test_a_saved_workflow_repeats_it(tmp_path):
 def test_statistics_stay_out_of_the_papers_diagram():
     names = {name for *_, name in state_graph().edges}
     assert "intensify" in names and not names & {"toyRange", "toyAbove", "populationAverage"}
+
+
+def test_a_repeated_row_is_not_one_more_region():
+    regions, labels = layer([(x, x + 1) for x in range(6)], rate=[1, 2, 4, 3, 7, 9]), {"rate": "intensive"}
+    twice = regions.iloc[[0, 1, 2, 3, 4, 5, 5]].reset_index(drop=True)
+    assert "--overlap" in str(refusal("moran(rate)", twice, "whole", labels))
+    once = answer("moran(rate)", regions, "whole", labels)
+    assert answer("moran(rate)", twice, "whole", labels, overlap="first") == close(once)

@@ -59,3 +59,13 @@ def test_a_call_for_terrain_says_that_its_band_holds_heights(tmp_path):
     write_geotiff(path := tmp_path / "n52.tif", {"n52": heights}, corner, CRS(3035))
     plan("steep = slope(n52)", path, HOMES).save(tmp_path / "steep.json")
     assert load(tmp_path / "steep.json").run().steep[1] == close(45, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("crs", "label", "gradient"),
+    [("2264", "intensive", 1), ("2264", "intensive in m", 1 / 0.3048), ("2264+5703", "intensive", 1 / 0.3048)],
+)
+def test_heights_have_the_unit_of_the_crs_unless_another_is_stated(tmp_path, crs, label, gradient):
+    heights, corner = np.tile([0, 10, 20, 30], (4, 1)), (10, 0, 2_000_000, 0, -10, 700_000)
+    write_geotiff(path := tmp_path / "dem.tif", {"dem": heights}, corner, CRS(f"EPSG:{crs}"))
+    assert answer("slope(dem)", path, None, {"dem": label})[5] == close(np.degrees(np.arctan(gradient)), rel=1e-4)

@@ -255,3 +255,14 @@ def test_damaged_parameters_of_a_predictor_are_refused(cores, tmp_path):
     path.write_text(json.dumps(workflow))
     with pytest.raises(Refusal, match="damaged"):
         load(path)
+
+
+def test_a_saved_workflow_notices_that_its_samples_have_changed(cores, tmp_path):
+    cores.to_parquet(file := tmp_path / "cores.parquet")
+    plan("zinc", file, PARCELS, declare=ZINC, method="boxCoxKriging").save(path := tmp_path / "zinc.json")
+    cores.assign(zinc=1000 * cores.zinc).to_parquet(file)
+    result = load(path).run()
+    assert (result.zinc[0] > 100_000, result.zinc_se.isna().all()) == (True, True)
+    cores.assign(zinc=-cores.zinc).to_parquet(file)
+    with pytest.raises(Refusal, match="no negative value"):
+        load(path).run()
