@@ -166,6 +166,12 @@ class Catalog:
         """The column, and then those declared to measure the same."""
         return list(dict.fromkeys([column, *self._same.get(column, [])]))
 
+    def declared_same(self, dataset: str) -> dict[str, Label]:
+        """The labels of those of a data set's declared columns that take part in a `same as`."""
+        names = {column.name for column in self._same if column.dataset == dataset}
+        declared = self.datasets[dataset].declared if names else {}
+        return {name: label for name, label in declared.items() if name in names}
+
     def holders(self, reference: str) -> list[Column]:
         """The columns that hold the one quantity a name stands for."""
         found = self.find(reference)

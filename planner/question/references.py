@@ -61,7 +61,7 @@ class References:
         """The amounts beside the goal's columns that another layer gives for some parts, and that they are part of."""
         catalog, found = self.catalog, {}
         for column in (column for column in goal.columns() if column.kind is Kind.EXTENSIVE and column.name):
-            for name, label in catalog.datasets[column.dataset].declared.items():
+            for name, label in catalog.declared_same(column.dataset).items():
                 whole, *others = catalog.same_as(Column(column.dataset, name))
                 if others and label.kind is Kind.EXTENSIVE and is_part(catalog.values(column), catalog.values(whole)):
                     found[self._typed(whole, label)] = others
