@@ -43,7 +43,8 @@ class References:
     def quantity(self, reference: str, *, is_height: bool = False) -> Quantity:
         column = self._choose(self.catalog.holders(reference))
         label = self.catalog.label(column)
-        if is_height and not label.settled:
+        is_guess = column.name and not self.catalog.datasets[column.dataset].stated(column.name)
+        if is_height and is_guess and not (label.settled and label.kind is Kind.INTENSIVE):
             label = Label(column.name, Kind.INTENSIVE, "area", unit=label.unit, per_settled=True)
         if not label.settled:
             raise Unsettled(self.catalog.short(column), label)

@@ -55,9 +55,9 @@ def test_a_code_for_no_data_that_a_raster_does_not_declare_is_no_height(tmp_path
 
 
 def test_a_call_for_terrain_says_that_its_band_holds_heights(tmp_path):
-    heights, corner = np.tile([0, 1000, 2000, 3000], (4, 1)) + 17, (1000, 0, CORNER[0], 0, -1000, CORNER[1] + 4000)
-    write_geotiff(path := tmp_path / "n52.tif", {"n52": heights}, corner, CRS(3035))
-    plan("steep = slope(n52)", path, HOMES).save(tmp_path / "steep.json")
+    heights, corner = np.tile([0, 1000, 2000, 3000], (4, 1)), (1000, 0, CORNER[0], 0, -1000, CORNER[1] + 4000)
+    write_geotiff(path := tmp_path / "n52.tif", {"count": heights}, corner, CRS(3035))
+    plan("steep = slope(count)", path, HOMES).save(tmp_path / "steep.json")
     assert load(tmp_path / "steep.json").run().steep[1] == close(45, rel=1e-3)
 
 
