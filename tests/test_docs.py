@@ -43,7 +43,8 @@ def test_links_lead_somewhere():
     for page in PAGES:
         text = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
         for file, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", text):
-            assert (target := page.parent / file if file else page).exists(), f"{page.name}: {file}"
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
             if anchor:
                 heads = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", head).lower().replace(" ", "-") for head in heads], page.name
