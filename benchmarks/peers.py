@@ -142,12 +142,11 @@ def timed(way, layers=(), runs=3):
 
 def at_its_best(peer, layers, answer):
     """A peer's least time and the setting that gave it. At every setting it must agree with the answer."""
-    seconds = {}
+    seconds, few = {}, layers[0][:8]
+    near = layers[1].iloc[np.unique(layers[1].sindex.query(few.geometry)[1])].reset_index(drop=True)
     for setting, way in PEERS[peer].items():
         try:
-            way(
-                layers[0][:1], layers[1].iloc[layers[1].sindex.query(layers[0].geometry[0])[:8]]
-            )  # imports, and starts any workers
+            way(few, near)  # imports, and starts any workers
             seconds[setting], theirs = timed(way, layers, runs=1)
         except ImportError:
             raise

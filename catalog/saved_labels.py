@@ -61,7 +61,8 @@ def carry_beside(data: Path, record: dict[str, Any]) -> None:
 
 def embedded(labels: Iterable[Label], frame: pd.DataFrame) -> dict[str, Any]:
     """What a result carries of its columns' types. The sum tells later whether a column has since been changed."""
-    entries = {label.name: {"is": as_declaration(label), "sum": _sum(pd.Series(frame[label.name]))} for label in labels}
+    columns = dict(pd.DataFrame(frame).items())
+    entries = {label.name: {"is": as_declaration(label), "sum": _sum(columns[label.name])} for label in labels}
     return {"version": VERSION, "labels": entries}
 
 
@@ -69,7 +70,7 @@ def _sum(column: pd.Series) -> float:
     values = column.to_numpy()
     if values.dtype != float:
         values = parsed.values if (parsed := numbers(column, ".")) else np.zeros(0)
-    return float(values[np.isfinite(values)].sum())
+    return float(values.sum(where=np.isfinite(values)))
 
 
 class SavedLabels:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..catalog.geometry.atlas import remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
 from ..catalog.quantities import AREA, Column, Count, Implied, Parts, Quantity, spoken
@@ -69,7 +70,7 @@ def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.n
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
         allocated = moved[setting.ground.answered[table.target]].sum()
         missing = moved.sum() - allocated
-    shapeless = _without_area(column, operands)
+    shapeless = _without_area(transfer)
     no_area, missing = values[shapeless].sum(), missing - values[shapeless] @ withheld[shapeless]
     figures = {"total": total, "allocated": allocated, "outside": kept - allocated - missing - no_area}
     figures |= {"missing": missing, "no_area": no_area, "unmatched": total - matched, "overlapped": matched - kept}
@@ -103,13 +104,14 @@ def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Set
     return pieces.per_source(setting.spread_of(size, transfer.layer).shares(transfer.atlas, merged, pieces))
 
 
-def _without_area(column: Column, operands: Operands) -> np.ndarray:
-    """The rows that reach no target for want of a polygon."""
-    transfer = operands.transfer(column)
+@remembered
+def _without_area(transfer: Transfer) -> np.ndarray:
+    """The rows that take no part for want of a polygon."""
     footprint = transfer.footprint
-    if not (unplaced := (transfer.reach == 0) | ~(footprint.known | footprint.missing)).any():
-        return unplaced
-    return unplaced & ~transfer.layer.has_area & (transfer.layer.kept > 0)
+    unplaced = (transfer.reach == 0) | ~(footprint.known | footprint.missing)
+    return np.flatnonzero(
+        unplaced & ~transfer.layer.has_area & (transfer.layer.kept > 0) if unplaced.any() else unplaced
+    )
 
 
 def notes(operands: Operands) -> Iterator[str]:
@@ -134,6 +136,7 @@ def notes(operands: Operands) -> Iterator[str]:
             and (dataset.values("coverage") < 0.99).any()
         ):
             yield f"{dataset.name} is an earlier result: its partly covered regions now count as wholly covered."
-        if len(rows := np.flatnonzero(_without_area(column, operands) & (np.nan_to_num(values) != 0))):
+        shapeless = _without_area(operands.transfer(column))
+        if len(rows := shapeless[np.abs(values[shapeless]) > 0]):
             held = f", holding {values[rows].sum():,.6g}" if column.kind is Kind.EXTENSIVE else ""
             yield f"{column} has a value but no area in {dataset.layer.name_rows(rows)}{held}."

@@ -36,7 +36,7 @@ class NumericSite:
 
     def copy(self, coarse: np.ndarray) -> np.ndarray:
         transfer = self.setting.transfer_at(self[COARSE])
-        on_pieces = coarse[transfer.table.source]
+        on_pieces = coarse.take(transfer.table.source)
         return on_pieces if isinstance(self[FINE], Pieces) else transfer.onto_target(on_pieces)
 
     def per(self, amount: np.ndarray, size: np.ndarray) -> np.ndarray:

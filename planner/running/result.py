@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import geopandas as gpd
@@ -10,12 +11,25 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, published_rate, quoted
+from ...catalog.quantities import (
+    AREA,
+    Absent,
+    Column,
+    Constant,
+    Count,
+    Parts,
+    Quantity,
+    Ratio,
+    Scaled,
+    published_rate,
+    quoted,
+)
 from ...catalog.refusal import Refusal
 from ...catalog.saved_labels import embedded
 from ...catalog.targets.cells import Tiling
 from ...operations.account import Amount
 from ...operations.assumptions import sentences
+from ...operations.setting import Setting
 from ..question.situation import Situation
 from ..search.routes import Route
 from .execution import Outcome, execute
@@ -52,7 +66,14 @@ def check_names(routes: list[Route], situation: Situation, suffixes: Sequence[It
 
 
 def run(routes: list[Route], situation: Situation) -> gpd.GeoDataFrame:
-    return assemble([execute(route, situation.options.interval) for route in routes], situation)
+    return assemble([_lightened(execute(route, situation.options.interval)) for route in routes], situation)
+
+
+def _lightened(outcome: Outcome) -> Outcome:
+    """Many answers would hold every step's arrays at once, though a plain account needs none of them."""
+    is_plain = type(outcome.route.reading.setting) is Setting
+    needs_steps = not is_plain or any(isinstance(made.quantity, Parts) for made in outcome.made)
+    return outcome if needs_steps else replace(outcome, made={})
 
 
 def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
@@ -80,7 +101,7 @@ def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
 
 def _with_columns(frame: gpd.GeoDataFrame, columns: dict[str, np.ndarray]) -> gpd.GeoDataFrame:
     """A replaced column keeps its place, except `coverage`, which comes last."""
-    added = pd.DataFrame(columns, index=frame.index).infer_objects()
+    added = pd.DataFrame(columns, index=frame.index, copy=False).infer_objects()
     frame = gpd.GeoDataFrame(frame.drop(columns=COVERAGE, errors="ignore"))
     for name in (replaced := [name for name in columns if name in frame.columns]):
         frame[name] = added[name].array

@@ -126,7 +126,7 @@ def _ranked(rivals: list[Route]) -> list[Route]:
 
 
 def _operation_names(typed: tuple[str, ...]) -> set[str]:
-    known = {operation.name.lower(): operation.name for operation in REGISTRY if operation.listed}
+    known = {operation.name.lower(): operation.name for operation in (REGISTRY if typed else ()) if operation.listed}
     for name in typed:
         if name.lower() not in known:
             raise Refusal("unknown-operation", f"There is no operation {name}.", [suggestion(name, known.values())])
