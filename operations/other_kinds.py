@@ -84,8 +84,12 @@ def tally(at: NumericSite, classes: Values, size: Values) -> Values:
 
 @operation("tally", takes=[Slot(Q, HERE, CLASSES)], gives=Slot(_TALLY), formula="1 for its own class", where=_is_tally)
 def tally_of_one(at: NumericSite, classes: Values) -> Values:
-    """A region that lies within one class is all of that class."""
-    return _tally(at, np.arange(len(classes)), classes, np.ones(len(classes)))
+    """A region that lies within one class is all of that class, unless it has none of the amount."""
+    size = np.ones(len(classes))
+    if isinstance(at[S], Column):
+        transfer, amounts = at.setting.carrying(at[S])
+        size = np.nan_to_num(transfer.onto_target(amounts[transfer.table.source]))
+    return _tally(at, np.arange(len(classes)), classes, size)
 
 
 def _tally(at: NumericSite, target: np.ndarray, classes: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -25,6 +25,11 @@ def test_shares():
     assert "Did you mean town" in str(refusal("share(use, 'twon')", LAND, ON, KINDS))
 
 
+def test_a_region_with_none_of_the_amount_has_no_share_whatever_else_is_asked():
+    assert answer("share(zone, 1, of=pop)", LAND, layer([(4, 5)]), KINDS) == close([NA])
+    assert answer("share(zone, 1, of=pop)", LAND, layer([(4, 5), (0, 4)]), KINDS) == close([NA, 0.25])
+
+
 def test_a_bare_class_on_mixed_regions_names_the_ways_out():
     assert "majority(use)" in str(refusal("use", LAND, ON, KINDS))
     assert refusal("majority(pop)", LAND, ON, KINDS).code == "meaningless"
