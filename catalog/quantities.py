@@ -282,6 +282,13 @@ def _operand(term: Quantity) -> str:
     return f"({term})" if isinstance(term, Ratio | Scaled | Arithmetic) else str(term)
 
 
+def unscaled(term: Quantity) -> tuple[float, Quantity]:
+    """The number that a term is multiplied by, or 1, and what it multiplies."""
+    if isinstance(term, Scaled) and isinstance(term.factor, Constant):
+        return term.factor.value, term.inner
+    return 1.0, term
+
+
 def published_rate(term: Quantity) -> Column | None:
     """The column that holds this ratio as it stands, if one does."""
     if isinstance(term, Ratio) and isinstance(term.amount, Implied) and term.amount.base == term.per:

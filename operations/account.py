@@ -11,12 +11,13 @@ import numpy as np
 from ..catalog.geometry.atlas import remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
-from ..catalog.quantities import AREA, Column, Count, Implied, Parts, Quantity, spoken
+from ..catalog.quantities import AREA, Column, Count, Implied, Quantity, spoken
 from ..catalog.refusal import listed
 from ..catalog.targets.groups import Grouping
 from ..catalog.types import Type
 from .ground import Transfer
 from .operands import Operands
+from .parts import uses_known_parts
 
 if TYPE_CHECKING:
     from .setting import Setting
@@ -65,7 +66,7 @@ def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.n
     once, placed, withheld = _fates(setting.spread(amount), transfer, setting)
     allocated, missing = np.einsum("i,i", values, placed), np.einsum("i,i", values, withheld)
     fine = setting.fine_support(transfer)
-    if fine and Type(amount, fine) in made and any(isinstance(each.quantity, Parts) for each in made):
+    if fine and Type(amount, fine) in made and uses_known_parts(made):
         table, split = transfer.table, made[Type(amount, fine)] / scale
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
         allocated = moved[setting.ground.answered[table.target]].sum()

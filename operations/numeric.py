@@ -11,6 +11,7 @@ from ..catalog.types import Pieces, Support
 from .findings import Findings
 from .ground import Transfer
 from .patterns import COARSE, FINE, Bindings, Var
+from .uncertainty.propagation import quotient
 
 if TYPE_CHECKING:
     from .setting import Setting
@@ -40,7 +41,7 @@ class NumericSite:
         return on_pieces if isinstance(self[FINE], Pieces) else transfer.onto_target(on_pieces)
 
     def per(self, amount: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return amount / size if size.all() else np.divide(amount, size, out=np.full(len(size), np.nan), where=size != 0)
+        return amount / size if size.all() else quotient(amount, size)
 
     def times(self, rate: np.ndarray, size: np.ndarray) -> np.ndarray:
         product = rate * size

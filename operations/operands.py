@@ -37,11 +37,12 @@ class Operands:
         self.catalog, self.atlas, self.target = catalog, atlas, target
         self._pieces = atlas.pieces_losing_none if same_extent else atlas.pieces
         self.bases: dict[Column, Quantity] = {}
-        self.implied = [leaf for leaf in goal.leaves() if isinstance(leaf, Implied)]
+        leaves = goal.leaves()
+        self.implied = [leaf for leaf in leaves if isinstance(leaf, Implied)]
         """The amounts behind rates that the expression uses as amounts."""
         named: list[Column] = []
         weights: list[Column] = []
-        for leaf in goal.leaves():
+        for leaf in leaves:
             amount = leaf.amount if isinstance(leaf, Ratio) else leaf
             if isinstance(amount, Column):
                 named.append(amount)
@@ -111,9 +112,8 @@ class Operands:
                 only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
                 idle, blank = idle | only_slivers, blank & ~only_slivers
             missing |= blank
-        if (
-            self._uses_area and layer.is_measurable and layer.is_regions
-        ):  # Keys can place a row without a polygon, but not in a density.
+        # Keys can place a row without a polygon, but not in a density.
+        if self._uses_area and layer.is_measurable and layer.is_regions:
             idle |= ~layer.has_area
         classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
         copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)

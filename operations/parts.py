@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +10,9 @@ import numpy as np
 
 from ..catalog.geometry.pieces import ROUNDING
 from ..catalog.layers import Layer
-from ..catalog.quantities import Column
+from ..catalog.quantities import Column, Parts
 from ..catalog.refusal import Refusal
-from ..catalog.types import Relation
+from ..catalog.types import Relation, Type
 from .ground import Transfer
 from .operands import Operands
 
@@ -45,6 +46,11 @@ class KnownParts:
         share = self.transfer.shares_of(self.layer)[3]
         uncut = ((share < ROUNDING) | (share > 1 - ROUNDING)).all()
         return bool(uncut and ((part == 0) | (part == whole[self.transfer.pieces.source])).all())
+
+
+def uses_known_parts(made: Iterable[Type]) -> bool:
+    """Whether a plan whose steps give these types finds an amount by subtraction."""
+    return any(isinstance(each.quantity, Parts) for each in made)
 
 
 def is_part(amount: np.ndarray, whole: np.ndarray) -> bool:

@@ -20,16 +20,16 @@ from ..catalog.quantities import (
     Implied,
     Parts,
     Quantity,
-    Scaled,
     Weights,
     published_rate,
+    unscaled,
 )
 from ..catalog.types import Pieces, Regions, Relation, Support, Type
 from . import account
 from .ground import Transfer
 from .numeric import NumericSite
 from .operands import Operands
-from .parts import KnownParts, is_part, known_parts
+from .parts import KnownParts, is_part, known_parts, uses_known_parts
 from .patterns import Bindings
 from .uncertainty.margins import margin
 
@@ -112,7 +112,7 @@ class Setting:
         """The columns that say how wrong an answer may be, by suffix. With a `level`, they include an interval."""
         if values.dtype == object or not self.ground.transfers or any(isinstance(q, Applied) for q in quantity.walk()):
             return {}
-        factor, inner = (quantity.factor.value, quantity.inner) if isinstance(quantity, Scaled) else (1, quantity)  # pyright: ignore
+        factor, inner = unscaled(quantity)
         error = self.standard_error(inner)
         columns = {"moe": margin(quantity, self), "se": None if error is None else abs(factor) * error}
         if level:
@@ -228,7 +228,7 @@ class Setting:
 
     def error(self, plan: Done) -> float:
         """The plan's error as measured on the user's data. That of area weights is 1, and known parts beat any."""
-        return 0 if any(isinstance(made.quantity, Parts) for _, made in plan) else 1
+        return 0 if uses_known_parts(made for _, made in plan) else 1
 
     def evidence(self, plan: Done) -> list[str]:
         return []

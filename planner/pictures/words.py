@@ -15,13 +15,12 @@ from ...catalog.quantities import (
     Absent,
     Arithmetic,
     Column,
-    Constant,
     Count,
     Quantity,
     Ratio,
-    Scaled,
     published_rate,
     spoken,
+    unscaled,
 )
 
 
@@ -37,9 +36,7 @@ def bare(quantity: Quantity) -> str:
 
 def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
     """What a legend's numbers count: `kWh per km²`, `poor as % of pop`. It claims no unit that is not known."""
-    inner, scale = quantity, 1.0
-    if isinstance(quantity, Scaled) and isinstance(quantity.factor, Constant):
-        inner, scale = quantity.inner, quantity.factor.value
+    scale, inner = unscaled(quantity)
     if not isinstance(inner, Ratio) or scale <= 0:
         return _with_unit(quantity)
     if not (rate := published_rate(inner)):

@@ -17,6 +17,7 @@ from ...catalog.quantities import (
     Scaled,
     published_rate,
     spoken,
+    unscaled,
 )
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
@@ -136,15 +137,13 @@ class Meaning:
             raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])
 
     def _footing(self, rate: Quantity) -> Footing | None:
-        factor = 1.0
-        if isinstance(rate, Scaled) and isinstance(rate.factor, Constant):
-            factor, rate = abs(rate.factor.value), rate.inner
+        factor, rate = unscaled(rate)
         if not isinstance(rate, Ratio) or isinstance(rate.per, Absent):
             return None
         label = self.references.labels[column] if (column := published_rate(rate)) else None
         if label and (label.scale is None or (rate.per == AREA and not label.is_density)):
             return None
-        return Footing(rate.per == AREA, (label and label.scale) or 1, factor)
+        return Footing(rate.per == AREA, (label and label.scale) or 1, abs(factor))
 
     def _times(self, left: _Product, right: _Product) -> _Product:
         both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)

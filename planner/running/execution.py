@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...catalog.quantities import Applied, Constant, Parts, Quantity, Scaled, published_rate
+from ...catalog.quantities import Applied, Constant, Quantity, Scaled, published_rate, unscaled
 from ...catalog.types import Type
 from ...operations.findings import Findings
+from ...operations.parts import uses_known_parts
 from ...operations.setting import Setting
 from ..search.routes import Route
 from ..search.steps import Step
@@ -51,7 +52,7 @@ def execute(route: Route, interval: float | None = None) -> Outcome:
     columns = {suffix: masked(column) for last in findings[-1:] for suffix, column in last.columns.items()}
     columns |= (unsure := setting.uncertainty(route.reading.goal.quantity, values, interval))
     columns |= _bounds(route.reading.goal.quantity, values, findings[:-1])
-    if any(isinstance(step.type.quantity, Parts) for step in made):  # No weights compose a subtraction.
+    if uses_known_parts(step.type for step in made):  # No weights compose a subtraction.
         columns.pop("moe", None)
     if interval and route.step.exact and "low" in unsure:
         columns["low"] = columns["high"] = values
@@ -73,9 +74,7 @@ def _bounds(quantity: Quantity, values: np.ndarray, earlier: list[Findings]) -> 
 
 def _copy_where_unmixed(route: Route, values: np.ndarray) -> None:
     """A target within one source takes its rate even where the base is missing, as it would if asked for alone."""
-    quantity, factor = route.reading.goal.quantity, 1.0
-    if isinstance(quantity, Scaled) and isinstance(quantity.factor, Constant):
-        quantity, factor = quantity.inner, quantity.factor.value
+    factor, quantity = unscaled(route.reading.goal.quantity)
     if not (rate := published_rate(quantity)) or not np.isnan(values).any():
         return
     operands = route.reading.setting.operands

@@ -15,20 +15,19 @@ from ...catalog.quantities import (
     AREA,
     Absent,
     Column,
-    Constant,
     Count,
-    Parts,
     Quantity,
     Ratio,
-    Scaled,
     published_rate,
     quoted,
+    unscaled,
 )
 from ...catalog.refusal import Refusal
 from ...catalog.saved_labels import embedded
 from ...catalog.targets.cells import Tiling
 from ...operations.account import Amount
 from ...operations.assumptions import sentences
+from ...operations.parts import uses_known_parts
 from ...operations.setting import Setting
 from ..question.situation import Situation
 from ..search.routes import Route
@@ -72,7 +71,7 @@ def run(routes: list[Route], situation: Situation) -> gpd.GeoDataFrame:
 def _lightened(outcome: Outcome) -> Outcome:
     """Many answers would hold every step's arrays at once, though a plain account needs none of them."""
     is_plain = type(outcome.route.reading.setting) is Setting
-    needs_steps = not is_plain or any(isinstance(made.quantity, Parts) for made in outcome.made)
+    needs_steps = not is_plain or uses_known_parts(outcome.made)
     return outcome if needs_steps else replace(outcome, made={})
 
 
@@ -157,9 +156,7 @@ def _record(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: Any
 def label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     """The type of an answer. A rate's base goes by the name that it has in the result, if it was asked for too."""
     whole = route.reading.goal.quantity
-    quantity, scale = whole, 1.0
-    if isinstance(whole, Scaled) and isinstance(whole.factor, Constant):
-        quantity, scale = whole.inner, whole.factor.value
+    scale, quantity = unscaled(whole)
     if not isinstance(quantity, Ratio) or scale <= 0:
         return Label(name, whole.kind, unit=whole.unit)
     base, rate = quantity.per, published_rate(quantity)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ....catalog.quantities import Constant, Scaled, Weights, published_rate
+from ....catalog.quantities import Weights, published_rate, unscaled
 from ....catalog.refusal import Refusal
 from ...running.execution import Outcome
 from ...search.routes import Route
@@ -97,9 +97,7 @@ def _masked(value: Term, ground: Ground, queries: Queries, skip_missing: bool) -
 
 
 def _copied_where_unmixed(value: Term, route: Route, ground: Ground, queries: Queries) -> Term:
-    quantity, factor = route.reading.goal.quantity, 1.0
-    if isinstance(quantity, Scaled) and isinstance(quantity.factor, Constant):
-        quantity, factor = quantity.inner, quantity.factor.value
+    factor, quantity = unscaled(route.reading.goal.quantity)
     if not (rate := published_rate(quantity)):
         return value
     query = f"""
