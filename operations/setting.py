@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -44,6 +44,9 @@ Done = list[tuple[str, Type]]
 
 class Setting:
     """Values move between regions here. A subclass answers goals of another sort, such as from point samples."""
+
+    summarised: Sequence[Quantity] = ()
+    """Statistics that are asked of the whole map: computed over a source's regions, they give a result of one row."""
 
     def __init__(self, operands: Operands, spread: Spread, others: Mapping[Column, list[Column]]) -> None:
         """`others` lists, for an amount, the other columns that hold it."""

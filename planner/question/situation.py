@@ -16,11 +16,13 @@ from ...catalog.crosswalks import Crosswalk
 from ...catalog.declarations import unquoted
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.layers import Layer
+from ...catalog.quantities import Column, Quantity
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.sources import Sources, crosswalk_among, open_sources
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
 from ...catalog.types import Relation
 from ...operations.ground import Footprint, Ground
+from ...operations.operands import Operands
 from ..requests.guard import check_options
 from .options import Options
 from .references import area_unit
@@ -102,6 +104,11 @@ class Situation:
             found = self.catalog.matches(want.expression.text)
             return found[0].name or found[0].dataset if found else unquoted(want.text)
         return want.name or want.text
+
+    def operands(self, goal: Quantity, wholes: Sequence[Column] = ()) -> Operands:
+        """The columns that a goal draws on, and their common ground. See `References.wholes`."""
+        layers = self.catalog, self.atlas, self.target
+        return Operands(goal, *layers, self.ground, same_extent=self.options.same_extent, wholes=wholes)
 
     def ground(self, footprints: list[Footprint]) -> Ground:
         """Expressions with the same layers and the same gaps share their ground."""

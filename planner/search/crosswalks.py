@@ -29,8 +29,7 @@ def by_crosswalk(goal: Quantity, references: References, situation: Situation) -
         raise Refusal("no-overlap", f"No row of {zones.crosswalk} leads to a region of {situation.target.name}.")
     if goal.kind is Kind.EXTENSIVE and pieces.for_copying:
         raise unweighted(zones.name)
-    operands = Operands(goal, situation.catalog, situation.atlas, situation.target, situation.ground)
-    return [Published(operands, zones)]
+    return [Published(situation.operands(goal), zones)]
 
 
 class Published(Setting):

@@ -11,7 +11,6 @@ from ...catalog.labels import Label
 from ...catalog.quantities import AREA, Column, Quantity
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
-from ...operations.operands import Operands
 from ...operations.setting import Setting
 from ..question.meaning import Meaning
 from ..question.references import References
@@ -35,8 +34,7 @@ class Reading:
 
 
 def between_regions(goal: Quantity, references: References, situation: Situation) -> list[Setting]:
-    layers = situation.catalog, situation.atlas, situation.target, situation.ground
-    operands = Operands(goal, *layers, same_extent=situation.options.same_extent, wholes=references.wholes(goal))
+    operands = situation.operands(goal, references.wholes(goal))
     if operands.ground.is_empty:
         raise never_meet(operands.ground)
     by_area = Setting(operands, lambda _: AREA, references.others)
