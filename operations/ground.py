@@ -32,6 +32,8 @@ class Footprint:
     """Regions that are neither known nor missing have no base, and so no value to miss."""
     copied: bool
     """Its values can only be copied down, so slivers are to be ignored."""
+    heavy_slivers: tuple[int, ...] = ()
+    """Pieces of missing regions that are slivers by area, but not by the weights that spread the amount."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,13 @@ class Transfer:
     def rows(self) -> np.ndarray:
         """The pieces that take part."""
         return np.flatnonzero(self.footprint.known[self.pieces.source] & (self.within > 0))
+
+    @cached_property
+    def slivers(self) -> np.ndarray:
+        """The pieces that are too small to make their target missing."""
+        slivers = self.pieces.slivers.copy()
+        slivers[list(self.footprint.heavy_slivers)] = False
+        return slivers
 
     @cached_property
     def table(self) -> PieceTable:
@@ -167,6 +176,9 @@ class Ground:
             return replace(transfer, pieces=fuller, within=within)
         return transfer
 
+    def with_footprints(self, footprints: list[Footprint]) -> Ground:
+        return Ground(self.atlas, self.target, footprints, same_extent=self.same_extent, skip_missing=self.skip_missing)
+
     @cached_property
     def reached(self) -> np.ndarray:
         """The targets that have ground under them."""
@@ -183,7 +195,7 @@ class Ground:
         tainted = np.zeros(len(self.target), bool)
         for transfer in self.transfers.values():
             pieces = transfer.pieces
-            tainted[pieces.target[transfer.footprint.missing[pieces.source] & ~pieces.slivers]] = True
+            tainted[pieces.target[transfer.footprint.missing[pieces.source] & ~transfer.slivers]] = True
         return tainted
 
     @cached_property
@@ -203,4 +215,4 @@ class Ground:
             stacked = [each.cover_once(known=False) for each in self.transfers.values() if each.is_stacked]
             return np.minimum.reduce([*(cut.coverage for cut in cuts), *stacked])
         all_known = [replace(footprint, known=np.ones_like(footprint.known)) for footprint in self._footprints]
-        return Ground(self.atlas, self.target, all_known, same_extent=self.same_extent).coverage
+        return self.with_footprints(all_known).coverage

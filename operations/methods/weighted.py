@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import geopandas as gpd
@@ -10,7 +12,7 @@ import numpy as np
 import shapely
 
 from ...catalog.geometry.atlas import remembered
-from ...catalog.geometry.pieces import clipped
+from ...catalog.geometry.pieces import SLIVER, clipped
 from ...catalog.layers import Layer, common_plane
 from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, Weights
 from ...catalog.types import Support
@@ -38,7 +40,7 @@ def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
             chosen[amount] = found
     if not chosen:
         return [by_area]
-    weighted = Weighted(operands, chosen, by_area.others)
+    weighted = Weighted(operands, chosen, by_area.others).with_slivers_by_weight()
     is_open = methods.method == "auto" and any(each.size for each in chosen.values())
     return [weighted, by_area] if is_open else [weighted]
 
@@ -48,6 +50,24 @@ class Weighted(Setting):
         self.chosen = chosen
         self._by_size = {each.size: amount for amount, each in chosen.items() if each.size}
         super().__init__(operands, self._size_of, others)
+
+    def with_slivers_by_weight(self) -> Weighted:
+        """This setting, with a piece counted as a sliver only if it also holds under 1% of its source's weight."""
+        transfers = self.ground.transfers.values()
+        footprints = [replace(each.footprint, heavy_slivers=self._heavy_slivers(each)) for each in transfers]
+        if not any(footprint.heavy_slivers for footprint in footprints):
+            return self
+        operands = copy(self.operands)
+        operands.ground = self.ground.with_footprints(footprints)
+        return Weighted(operands, self.chosen, self.others)
+
+    def _heavy_slivers(self, transfer: Transfer) -> tuple[int, ...]:
+        rows = np.flatnonzero(transfer.pieces.slivers & transfer.footprint.missing[transfer.pieces.source])
+        sizes = [size for size in self._by_size if size.within == transfer.layer.name]
+        if not (len(rows) and sizes):
+            return ()
+        weight = np.max([self.shares(size, transfer)[rows] for size in sizes], axis=0)
+        return tuple(rows[weight >= SLIVER])
 
     def _size_of(self, amount: Column | Implied) -> Quantity:
         if amount not in self.chosen and isinstance(amount, Implied) and isinstance(amount.base, Column):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...catalog.geometry.pieces import SLIVER
 from ...catalog.quantities import (
     AREA,
     Arithmetic,
@@ -73,7 +74,7 @@ def _sum(summed: list[Term], setting: Setting, *, certain: bool = False) -> Esti
     for term in [] if certain else summed:
         table = term.transfer.table
         off = term.on_pieces(_margins(term, setting)) ** 2
-        off[np.isnan(off) & term.transfer.pieces.slivers[term.transfer.rows]] = 0
+        off[np.isnan(off) & term.transfer.slivers[term.transfer.rows] & (term.weights < SLIVER)] = 0
         is_zero = (term.values[table.source] == 0) & ~np.isnan(off) & isinstance(term.amount, Column)
         squares += table.per_target(np.where(is_zero, 0, off))
         np.maximum.at(largest, table.target[is_zero], off[is_zero])

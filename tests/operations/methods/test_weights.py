@@ -139,3 +139,25 @@ def test_a_default_run_on_small_layers_does_not_start_the_kernel():
     )
     said = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=Path(toys.__file__).parent)
     assert "smoothly" in said and said.endswith("False\n")
+
+
+def with_a_sliver(homes_in_sliver, **columns):
+    """The first target takes 0.5% of the second source, and the others lie within one source."""
+    weights = layer([(0, 4), (4, 4.02), (4.02, 8)], homes=[50, homes_in_sliver, 100 - homes_in_sliver])
+    return {"s": layer([(0, 4), (4, 8)], **columns), "w": weights}, layer([(0, 4.02), (0, 2), (4.02, 8)])
+
+
+@pytest.mark.parametrize(("homes", "first"), [(100, NA), (20, NA), (0.5, 100)])
+def test_a_sliver_that_holds_a_missing_sources_weight_makes_its_target_missing(homes, first):
+    sources, on = with_a_sliver(homes, pop=[100, NA])
+    result = ask("pop", sources, on, declare=COUNTS, weights="w.homes")
+    assert result["pop"].tolist() == close([first, 50, NA])
+    assert (result.attrs["tensity"]["account"][0]["missing"] > 0) == np.isnan(first)
+    assert answer("pop", sources, on, COUNTS, weights="w.homes", missing="skip") == close([100, 50, NA])
+    assert answer("pop", sources, on, COUNTS, method="area") == close([100, 50, NA])
+
+
+def test_a_sliver_that_holds_the_weight_passes_on_a_missing_margin():
+    sources, on = with_a_sliver(100, pop=[100, 40], moe=[10, NA])
+    result = ask("pop", sources, on, declare=COUNTS | {"moe": "margin of pop"}, weights="w.homes")
+    assert result["pop_moe"][:2].tolist() == close([NA, 5])
