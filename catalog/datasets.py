@@ -12,7 +12,7 @@ import pandas as pd
 from .files import Join
 from .labels import Kind, Label
 from .layers import Layer
-from .numbers import Numbers, decimal_mark, not_numeric, numbers
+from .numbers import Numbers
 from .points import PointTable
 from .refusal import Refusal
 from .saved_labels import SavedLabels
@@ -28,8 +28,8 @@ class Dataset:
         self.declared: dict[str, Label] = {}
         self.pinned: set[str] = set()
         """Declared columns to which nothing is added by inference, not even a base."""
-        self._host, self._decimal, self._model = host, decimal, model
-        self._numbers: dict[tuple[str, bool], Numbers] = {}
+        self._host, self._model = host, model
+        rows.given_decimal = decimal
         self._follows = False
 
     @property
@@ -59,12 +59,7 @@ class Dataset:
 
     def numbers(self, name: str, *, margin: bool = False) -> Numbers:
         """A column in the file's own row order, with publishers' codes decoded. Some mean 0 in a `margin`."""
-        if (name, margin) not in self._numbers:
-            column = self.rows.column(name)
-            if (parsed := numbers(column, self._decimal_for(column), margin=margin)) is None:
-                raise not_numeric(column)
-            self._numbers[name, margin] = parsed
-        return self._numbers[name, margin]
+        return self.rows.numbers(name, margin=margin)
 
     def values(self, name: str, *, margin: bool = False) -> np.ndarray:
         """A column as numbers, one for each region, with NaN for missing."""
@@ -79,13 +74,6 @@ class Dataset:
             missing = np.isnan(self.numbers(name).values)
         values = np.where(missing, None, column.to_numpy(dtype=object))  # pyright: ignore
         return values if self.join is None else np.append(values, np.array([None]))[self.join.rows]
-
-    def _decimal_for(self, column: pd.Series) -> str | None:
-        return None if pd.api.types.is_numeric_dtype(column) else self._decimal or self._own_decimal
-
-    @cached_property
-    def _own_decimal(self) -> str | None:
-        return (self.rows.file and self.rows.file.decimal) or decimal_mark(self.rows.table())
 
     @cached_property
     def saved(self) -> SavedLabels:

@@ -17,6 +17,7 @@ from .files import DataFile, open_file
 from .files.keys import Key, sample_rows
 from .geometry import planes
 from .geometry.antimeridian import cut_at_antimeridian
+from .numbers import Censored, Numbers, censored, decimal_mark, not_numeric, numbers
 from .overlap import Polygons
 from .refusal import Refusal, listed
 
@@ -32,6 +33,9 @@ class Layer:
     def __init__(self, name: str, origin: DataFile | pd.DataFrame) -> None:
         self.name, self.origin = name, origin
         self._read: dict[str, pd.Series] = {}
+        self.given_decimal: str | None = None
+        """The user's decimal mark, for numbers in text whose mark the table's cells do not settle."""
+        self._parsed: dict[tuple[str, bool], Numbers] = {}
         self._planes: dict[CRS, Polygons] = {}
         self._given_crs: CRS | None = None
         self._repaired_before = np.empty(0, int)
@@ -86,6 +90,25 @@ class Layer:
         names = self.columns if names is None else list(names)
         self.load(names)
         return pd.DataFrame({name: self._read[name] for name in names}, index=pd.RangeIndex(len(self)), copy=False)
+
+    def numbers(self, name: str, *, margin: bool = False) -> Numbers:
+        """A column in the file's own row order, with publishers' codes decoded. Some mean 0 in a `margin`."""
+        if (name, margin) not in self._parsed:
+            if (parsed := numbers(self.column(name), self._decimal, margin=margin)) is None:
+                raise not_numeric(self.column(name))
+            self._parsed[name, margin] = parsed
+        return self._parsed[name, margin]
+
+    def censored(self, name: str) -> Censored | None:
+        """A column's cells such as `<0.5`, which are missing among its `numbers`."""
+        return censored(self.column(name), self._decimal)
+
+    def _decimal(self) -> str | None:
+        return self._decimal_in_cells or self.given_decimal or (self.file and self.file.decimal)
+
+    @cached_property
+    def _decimal_in_cells(self) -> str | None:
+        return decimal_mark(self.table())
 
     def frame(self) -> gpd.GeoDataFrame:
         """All rows and columns, as a copy to which results can be added."""

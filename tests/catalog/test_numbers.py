@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from tensity.catalog.numbers import decimal_mark, not_numeric, numbers
+from tensity.catalog.numbers import censored, decimal_mark, not_numeric, numbers
 from tensity.catalog.refusal import Refusal
 
 
@@ -137,6 +137,32 @@ def test_one_column_settles_another():
     assert decimal_mark(table) == ","
     assert decimal_mark(table.assign(other="2.5")) is None
     assert decimal_mark(table[["pop"]]) is None
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_below", "limit"),
+    [
+        *[(cell, True, 0.5) for cell in ("<0.5", "< 0,5", "≤0.5", "<=.5", "<5e-1", "<0.5 %", "＜0.5")],
+        *[(cell, False, 1000) for cell in (">1000", "≥ 1 000", ">1.000,0", "1000+", "> $1,000.00")],
+        *[(cell, True, nan) for cell in ("<LOD", "< loq", "<L.Q.", "<MDL", "BDL", "not detected")],
+        (">ULOQ", False, nan),
+        ("<-2", True, -2),
+    ],
+)
+def test_a_censored_cell_is_missing_and_gives_its_limit(cell, is_below, limit):
+    found = censored(pd.Series(["7", cell, "n/a"]))
+    assert_array_equal([found.rows, found.is_below, found.limits], [[1], [is_below], [limit]])
+    assert_array_equal(read(["7", cell]).values, [7, nan])
+    assert sum(read(["7", cell]).decoded.values()) == 1
+
+
+def test_limits_and_values_share_a_decimal_mark():
+    assert read(["1,234", "<0,5"]).values[0] == 1.234
+    assert censored(pd.Series(["2,5", "<1,000"])).limits == [1]
+    assert read(["7", "<1,000"]).values[0] == 7  # The limit's doubt does not touch the values.
+    with pytest.raises(Refusal, match="may be 1000 or"):
+        censored(pd.Series(["7", "<1,000"]))
+    assert censored(pd.Series(["7", "x"])) is censored(pd.Series([7.0])) is None
 
 
 def test_a_stray_word_is_named():

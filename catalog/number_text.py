@@ -1,0 +1,192 @@
+"""Numbers stored as text: decimal and thousands marks, signs, currencies, flags, limits and marks for missing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as _compute
+from numpy.typing import NDArray
+
+pc: Any = _compute  # Its functions are generated at import, out of a type checker's sight.
+
+BELOW, ABOVE = -1, 1
+
+_MISSING = re.compile(
+    r"[-–—−.…*!/?_#†‡~·•]+|:\s*[a-z@]{0,4}|[nxcs]|\((?:[a-z]|na|-)\)|\[(?:[a-z]{1,3}|-)\]|[+-]?inf(?:inity)?"
+    r"|n[./]? ?[ad]\.?|k\. ?a\.|<na>|\\n|nan|null|none|missing|unknown|suppressed|no data|not (?:avail\w*|applicable)"
+    r"|confidential|withheld|geheim|secret|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)",
+    re.IGNORECASE,
+)
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|EUR|USD|GBP|CHF|kr\.?|zł|Kč)"
+_FORMATTED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+±−–]?)\s*(?P<before>{_CURRENCY})?\s*(?P<late_sign>[-−–]?)"
+    r"(?P<digits>(?:[0-9]{1,3}(?:[\s'’][0-9]{3})+(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)(?:[eE][-+]?[0-9]{1,3})?)"
+    rf"\s*(?:[%‰]|(?P<after>{_CURRENCY}))?(?(open)\))"
+    r"(?:\s+b?c?d?e?f?i?n?p?r?s?u?z?|\s*(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\((?:[a-z]|r\d+)\)))?"  # Eurostat sorts its flags.
+)
+_LIMIT_FIRST = re.compile(r"(?P<side>[<>≤≥])=?\s*(?P<limit>.+)")
+_LIMIT_LAST = re.compile(r"(?P<limit>[$€£]?\d[\d.,]*)(?P<side>[-+])")  # The ACS's 2,500- and 250,000+
+_LIMIT_NAME = re.compile(r"[lu]?lo[dqr]|[mp]?[dqr]l|l[dq]|[bn]g|nwg", re.IGNORECASE)  # LOD, MDL, LQ, BG and so on
+_NOT_DETECTED = re.compile(r"bdl|b?lo[dq]|blq|not detected|non-?detect|below detection(?: limit)?", re.IGNORECASE)
+_FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_LONGEST_NUMBER = 64
+
+
+def _number_pattern(decimal: str, thousands: str) -> str:
+    """Numbers with these marks. A leading zero, or more digits than a float holds, makes a code instead."""
+    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if thousands == "," else ""
+    whole = rf"0|[1-9]\d{{0,15}}|[1-9]\d{{0,2}}([{thousands}]\d{{3}})+{lakhs}"
+    return rf"^-?(({whole})([{decimal}]\d+)?|[{decimal}]\d+)([eE][-+]?\d{{1,3}})?$"
+
+
+_WITH_POINT, _WITH_COMMA = _number_pattern(".", ","), _number_pattern(",", ".")
+
+
+class _Cell(NamedTuple):
+    """One cell that is not a bare number."""
+
+    digits: str | None = None
+    """Its number, or its limit, with only a sign and marks. None if it has none."""
+    side: int = 0
+    currency: str | None = None
+    is_bracketed: bool = False
+
+
+def _parse_cell(text: str) -> _Cell | None:
+    """None if the cell cannot stand in a column of numbers."""
+    if len(text) > _LONGEST_NUMBER:
+        return None
+    if not text or _MISSING.fullmatch(text):
+        return _Cell()
+    if _NOT_DETECTED.fullmatch(text):
+        return _Cell(side=BELOW)
+    side = 0
+    if censored := _LIMIT_FIRST.fullmatch(text) or _LIMIT_LAST.fullmatch(text):
+        text, side = censored["limit"], BELOW if censored["side"] in "<≤-" else ABOVE
+        if _LIMIT_NAME.fullmatch(text.replace(".", "")):
+            return _Cell(side=side)
+    if not (parts := _FORMATTED.fullmatch(text)):
+        return None
+    is_negative = parts["open"] or parts["late_sign"] or parts["sign"] not in "+±"
+    digits = ("-" if is_negative else "") + re.sub(r"[\s'’]", "", parts["digits"])
+    return _Cell(digits, side, parts["before"] or parts["after"], bool(parts["open"]))
+
+
+def is_number_or_mark(cell: str) -> bool:
+    """Whether one cell could stand in a column of numbers."""
+    return bool(cell) and _parse_cell(cell) is not None
+
+
+class NumberText:
+    """A column's cells, sorted into numbers, marks and strays. Only unusual cells pass through Python.
+
+    With `is_sample` these are only some of the cells, so none is a stray for what the others lack.
+    """
+
+    def __init__(self, series: pd.Series, *, is_sample: bool = False) -> None:
+        self._typed, self.cells = _split_typed(series)
+        self.marks: Counter[str] = Counter()
+        """How often each mark for missing, and each censored value, occurs."""
+        self.side = np.zeros(len(series), np.int8)
+        """`BELOW` or `ABOVE` where a cell gives a limit in place of a value."""
+        self.digits = self.cells
+        self._match_digits()
+        if self.stray.any():
+            self._strip_formats(self.stray, is_sample)
+            self._match_digits()
+        only = {".": self._fits_point & ~self._fits_comma, ",": self._fits_comma & ~self._fits_point}
+        self.decimal_marks = [mark for mark, rows in only.items() if rows.any()]
+        """The marks that some cell needs, as `0,5` and `1.234,5` need the comma."""
+        if len(self.decimal_marks) == 2 and matches(self.digits, r"[.,]\d{3}([.,]|$)").any():
+            self.stray |= min(only.values(), key=np.count_nonzero)  # 1,23 beside 1,234.5 is a slip, not 1.23.
+
+    @property
+    def is_number(self) -> NDArray[np.bool_]:
+        return ((self._fits_point | self._fits_comma) & (self.side == 0)) | ~np.isnan(self._typed)
+
+    @property
+    def is_ambiguous(self) -> NDArray[np.bool_]:
+        """The cells, such as `1,234`, whose decimal mark the column does not settle."""
+        if len(self.decimal_marks) == 1 or not self._has_mark.any():
+            return np.zeros(len(self.side), bool)
+        return self._fits_point & self._fits_comma & self._has_mark
+
+    def parse(self, decimal: str | None) -> NDArray[np.float64]:
+        """Each cell's value or limit. `decimal` is the mark of the ambiguous cells."""
+        decimal = self.decimal_marks[0] if len(self.decimal_marks) == 1 else decimal
+        by_comma = self._has_mark & self._fits_comma & ((decimal == ",") | ~self._fits_point)
+        plain = pc.replace_substring(self.digits, ",", "") if self._has_mark.any() else self.digits
+        if by_comma.any():
+            swapped = pc.replace_substring(pc.replace_substring(self.digits, ".", ""), ",", ".")
+            plain = pc.if_else(by_comma, swapped, plain)
+        return np.fmax(self._typed, plain.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+    def _match_digits(self) -> None:
+        self._has_mark = matches(self.digits, "[.,]")
+        self._fits_point = matches(self.digits, _WITH_POINT)
+        self._fits_comma = matches(self.digits, _WITH_COMMA) if self._has_mark.any() else self._fits_point
+        self.stray = self.digits.is_valid().to_numpy(zero_copy_only=False) & ~self._fits_point & ~self._fits_comma
+
+    def _strip_formats(self, unusual: NDArray[np.bool_], is_sample: bool) -> None:
+        """Take signs, units and flags off these cells, and count the marks among them. Strays stay as they are."""
+        distinct = self.cells.filter(unusual).dictionary_encode()
+        texts, which = [_tidied(text) for text in distinct.dictionary.to_pylist()], distinct.indices.to_numpy()
+        minus_last = {text for text in texts if text.endswith("-") and text[0].isdigit()}
+        if len(minus_last) > 1:  # A column has one lower limit, so these are a ledger's negatives.
+            texts = [f"-{text[:-1]}" if text in minus_last else text for text in texts]
+        cells = [_parse_cell(text) for text in texts]
+        currency = next((cell.currency for cell in cells if cell and cell.currency), None)
+
+        def is_stray(text: str, cell: _Cell) -> bool:
+            if cell.currency or is_sample:
+                return cell.currency not in (None, currency)
+            if cell.is_bracketed:  # (12) is a loss to an accountant, and an unreliable 12 to a census.
+                return not currency and "." not in text
+            return text in minus_last and self._has_less_than(text[:-1])
+
+        digits, sides = [], []
+        for text, cell, count in zip(texts, cells, np.bincount(which).tolist(), strict=True):
+            if cell is None or is_stray(text, cell):
+                cell = _Cell(text)
+            elif text and (cell.digits is None or cell.side):
+                self.marks[text] += count
+            digits.append(cell.digits)
+            sides.append(cell.side)
+        self.side[unusual] = np.take(sides, which)
+        self.digits = pc.replace_with_mask(self.cells, unusual, pa.array(digits, pa.large_string()).take(which))
+
+    def _has_less_than(self, limit: str) -> bool:
+        """Whether an ordinary value lies under `limit`, by whole parts. Then `3.1-` is not "3.1 or less"."""
+        plain = self.cells.filter(self._fits_point | self._fits_comma)
+        cells = pa.concat_arrays([pa.array([limit], pa.large_string()), plain])
+        ungrouped = pc.replace_substring_regex(cells, r"[.,](\d{3})\b", r"\1")
+        wholes = pc.replace_substring_regex(ungrouped, r"[.,]\d*$", "")
+        sizes = pc.if_else(pc.ascii_is_decimal(wholes), wholes, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return bool((np.append(sizes, self._typed[self._typed >= 0]) < sizes[0]).any())
+
+
+def _split_typed(series: pd.Series) -> tuple[NDArray[np.float64], pa.Array]:
+    """The cells that already are numbers (NaN elsewhere), and the others as Arrow text (null elsewhere)."""
+    typed = np.full(len(series), np.nan)
+    if pd.api.types.infer_dtype(series) == "string":
+        cells = pa.array(series, pa.large_string(), from_pandas=True)
+        return typed, cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    objects = series.astype(object).to_numpy()
+    is_number = np.array([isinstance(cell, int | float | Decimal | np.number | np.bool_) for cell in objects], bool)
+    typed[is_number] = objects[is_number].astype(np.float64)
+    texts = [None if skip else str(cell) for cell, skip in zip(objects, is_number | pd.isna(objects), strict=True)]
+    return typed, pa.array(texts, pa.large_string())
+
+
+def _tidied(text: str) -> str:
+    return (text if text.isascii() else text.translate(_FULL_WIDTH)).strip()
+
+
+def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
