@@ -46,6 +46,7 @@ class Catalog:
         """A data set given only as weights. A bare name means its column only if no other has one."""
         self._reading = decimal, model
         self._same: dict[Column, list[Column]] = {}
+        self._margins: dict[Column, Column] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
         for dataset in self.datasets.values():
             for name in dataset.columns:
@@ -139,8 +140,14 @@ class Catalog:
         dataset = self.datasets[column.dataset]
         return np.ones(len(dataset.layer)) if isinstance(column, Count) else dataset.values(column.name)
 
+    def pair_margin(self, estimate: Column, margin: Column) -> None:
+        """Take a column as an estimate's margin of error, as when a question asks for the margin by its name."""
+        self._margins[estimate] = margin
+
     def margin_of(self, estimate: Column) -> Column | None:
         """The column that holds an estimate's margin of error. Beside a stated label, only plain names are tried."""
+        if estimate in self._margins:
+            return self._margins[estimate]
         dataset = self.datasets[estimate.dataset]
         is_given = isinstance(estimate, Count) or estimate.name in dataset.pinned
         is_plain = is_given or (dataset.stated(estimate.name) and not dataset.names_margins)
@@ -183,6 +190,7 @@ class Catalog:
                 fixes = [
                     f"Name one: {' or '.join(map(str, found))}",
                     f"If they measure the same thing: --declare '{other}=same as {found[0]}'",
+                    "If the layers are neighbouring parts of one area, append them into one file.",
                 ]
                 cause = (
                     f"{reference} is in {listed(c.dataset for c in found)}, and nothing shows that it is one quantity."

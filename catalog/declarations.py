@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from .labels import Kind, Label
-from .quantities import KM2_PER, quoted
+from .quantities import km2_in, quoted
 from .refusal import Refusal, suggestion
 
 EXAMPLES = "Write, for example: pop=extensive, kwh=extensive in kWh, pct=intensive per 100 pop, b.pop=same as a.pop"
@@ -31,7 +31,7 @@ def split_specs(specs: Mapping[str, str] | Iterable[str] | str | None) -> dict[s
         return {str(name): str(text) for name, text in specs.items()}
     split: dict[str, str] = {}
     for spec in [specs] if isinstance(specs, str) else specs or ():
-        if not (found := _SPEC.fullmatch(str(spec)[:MOST_CHARACTERS])):
+        if not (found := _SPEC.fullmatch(_short_enough(str(spec)))):
             raise Refusal("bad-declaration", f"The declaration {spec!r} is not of the form COLUMN=KIND.", [EXAMPLES])
         name, text = found[1].strip(), found[2].strip()
         if split.setdefault(name, text) != text:
@@ -41,14 +41,28 @@ def split_specs(specs: Mapping[str, str] | Iterable[str] | str | None) -> dict[s
     return split
 
 
+def _short_enough(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise Refusal("too-large", f"A declaration may have {MOST_CHARACTERS:,} characters, not {len(text):,}.")
+    return text
+
+
+def per_number(text: str) -> float:
+    """The number after `per`. Half the world would read 1.000 as a thousand, so that spelling is refused."""
+    if re.fullmatch(r"[1-9]\d{0,2}(\.000)+", text):
+        cause = f"In `per {text}`, the point may be a decimal mark or may group thousands."
+        raise Refusal("ambiguous-number", cause, [f"Write: per {text.replace('.', '')}"])
+    return float(text.replace(",", ""))
+
+
 def parse_declaration(name: str, text: str) -> Label | SameAs:
     """What `name=text` says."""
 
     def refuse(cause: str, fix: str = EXAMPLES) -> Refusal:
         return Refusal("bad-declaration", f"In the declaration of {name}, {cause}.", [fix])
 
-    if len(text) >= MOST_CHARACTERS or text.count("`") % 2:
-        raise refuse(f"the text has an unclosed backtick or {MOST_CHARACTERS:,} characters or more")
+    if _short_enough(text).count("`") % 2:
+        raise refuse("a backtick is not closed")
     words = _WORD.findall(text)
     match [word.lower() for word in words[:2]]:
         case ["same", "as"] if words[2:]:
@@ -85,9 +99,9 @@ def _base(words: list[str]) -> tuple[str, float | None]:
     """`per ? pop` names the base and leaves the scale open."""
     scale: float | None = 1.0
     if words[1:] and (words[0] == "?" or _SCALE.fullmatch(words[0])):
-        scale, words = None if words[0] == "?" else float(words[0].replace(",", "")), words[1:]
+        scale, words = None if words[0] == "?" else per_number(words[0]), words[1:]
     per = " ".join(words)
-    if area := {**KM2_PER, "area": 1.0}.get(per.replace("²", "2")):
+    if area := km2_in(per):
         return "area", scale and scale * area
     return per, scale
 

@@ -12,8 +12,14 @@ from typing import TypeVar, dataclass_transform
 from .labels import Kind
 
 KM2_PER = {"m2": 1e-6, "ha": 0.01, "km2": 1.0, "acre": 0.0040468564224, "mi2": 2.589988110336}
+_SPELLINGS = {"area": "km2", "sqkm": "km2", "sqmi": "mi2", "hectare": "ha", "hectares": "ha", "acres": "acre"}
 
 _Term = TypeVar("_Term", bound="Quantity")
+
+
+def km2_in(unit: str) -> float | None:
+    """The km² in a unit of area, or None if the word is no such unit."""
+    return KM2_PER.get(_SPELLINGS.get(unit, unit.replace("²", "2")))
 
 
 def quoted(name: str) -> str:

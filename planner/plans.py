@@ -139,8 +139,7 @@ def plan(
     The options are named as the flags of `tensity plan` are, such as `declare={"rate": "intensive per pop"}`.
     `scheduler` is a Dask scheduler's address, a `Client` or "local". It is no part of a saved workflow.
     """
-    frame = options.pop("weights") if isinstance(options.get("weights"), gpd.GeoDataFrame) else None
-    return best_plan(Situation(wants, sources, on, read_options(options), weights=frame, scheduler=scheduler))
+    return best_plan(Situation(wants, sources, on, read_options(options), scheduler=scheduler))
 
 
 def best_plan(situation: Situation) -> Plan:

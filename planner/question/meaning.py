@@ -27,8 +27,9 @@ from ...operations.statistics.terms import Statistic
 from .calls import applied
 from .references import References, area_unit
 from .syntax import Binary, Call, Name, Node
-from .units import Footing, agree, on_one_footing, stated_unit
+from .units import BaseSize, require_one_base, require_one_unit
 
+_VERBS = {"+": "added", "-": "subtracted"}
 _NOUNS = {
     Kind.EXTENSIVE: "an amount",
     Kind.INTENSIVE: "a rate",
@@ -57,6 +58,12 @@ class _Product:
     numbers: tuple[float, ...] = ()
     unit: float = 1
     owed: tuple[float, ...] = ()
+    base: BaseSize | None = None
+    """What a rate is per, before `numbers` are applied."""
+
+    @property
+    def base_size(self) -> BaseSize | None:
+        return self.base and self.base.times(math.prod(self.numbers))
 
     def closed(self) -> Quantity:
         factor, numbers = self.unit * math.prod(self.numbers), list(self.numbers)
@@ -87,12 +94,13 @@ class Meaning:
             case float():
                 return _Product(None, (node,))
             case Name():
-                km2 = area_unit(node, self.catalog)
-                return _Product(AREA, unit=1 / km2) if km2 else _Product(self.references.quantity(node.text))
+                if km2 := area_unit(node, self.catalog):
+                    return _Product(AREA, unit=1 / km2)
+                return _Product(quantity := self.references.quantity(node.text), base=self._base_size(quantity))
             case Call():
-                return _opened(self._compared(applied(node, partial(self._argument, node.name))))
+                return self._call(node)
             case Binary("+" | "-" as sign, left, right):
-                return _opened(self.sum(sign, self._product(left).closed(), self.of(right)))
+                return self._added(sign, self._product(left), self._product(right))
             case Binary("*", left, right):
                 return self._times(self._product(left), self._product(right))
             case Binary(_, left, right):
@@ -109,46 +117,33 @@ class Meaning:
             return self.references.quantity(node.text, is_height=True)
         return self.of(node)
 
-    def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
-        if isinstance(left, Constant) and isinstance(right, Constant):
-            return Constant(left.value + right.value if sign == "+" else left.value - right.value)
-        verb = "added" if sign == "+" else "subtracted"
-        kinds = [Kind.EXTENSIVE, Kind.INTENSIVE, *([Kind.ORDER_STATISTIC] if sign == "-" else [])]
-        if left.kind is not right.kind or left.kind not in kinds:
-            fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
-            raise _meaningless(left, right, f"they cannot be {verb}", fixes)
-        self._require_one_unit(left, right, verb)
-        return Arithmetic(sign, left, right)
+    def _added(self, sign: str, left: _Product, right: _Product) -> _Product:
+        summed = _sum(sign, left.closed(), right.closed())
+        require_one_base(left.closed(), left.base_size, right.closed(), right.base_size, _VERBS[sign])
+        return replace(_opened(summed), base=left.base_size or right.base_size)
 
-    def _compared(self, call: Quantity) -> Quantity:
+    def _call(self, node: Call) -> _Product:
+        call = applied(node, partial(self._argument, node.name))
         if isinstance(call, Statistic):
             pair = [each for parameter in DECLARED[call.function].compares for each in call.given(parameter)]
             if pair[1:]:
-                self._require_one_unit(pair[0], pair[1], "compared")
-        return call
+                require_one_unit(pair[0], pair[1], "compared")
+                require_one_base(pair[0], self._base_size(pair[0]), pair[1], self._base_size(pair[1]), "compared")
+        return replace(_opened(call), base=self._base_size(unscaled(call)[1]))
 
-    def _require_one_unit(self, left: Quantity, right: Quantity, verb: str) -> None:
-        if (one := stated_unit(left)) and (other := stated_unit(right)) and not agree(one, other):
-            cause = f"{spoken(left)} is in {one[0]} and {spoken(right)} in {other[0]}, so they cannot be {verb}."
-            fixes = ["Convert one, as in: kwh + 1000 * mwh", "For another conversion, declare one without its unit."]
-            raise Refusal("mixed-units", cause, fixes)
-        if (one := self._footing(left)) and (other := self._footing(right)) and not on_one_footing(one, other):
-            cause = f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}."
-            raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])
-
-    def _footing(self, rate: Quantity) -> Footing | None:
+    def _base_size(self, rate: Quantity) -> BaseSize | None:
         factor, rate = unscaled(rate)
         if not isinstance(rate, Ratio) or isinstance(rate.per, Absent):
             return None
         label = self.references.labels[column] if (column := published_rate(rate)) else None
         if label and (label.scale is None or (rate.per == AREA and not label.is_density)):
             return None
-        return Footing(rate.per == AREA, (label and label.scale) or 1, abs(factor))
+        return BaseSize(rate.per == AREA, (label and label.scale) or 1, abs(factor))
 
     def _times(self, left: _Product, right: _Product) -> _Product:
         both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)
         if left.quantity is None or right.quantity is None:
-            return replace(both, quantity=_scalable(left.quantity or right.quantity))
+            return replace(both, quantity=_scalable(left.quantity or right.quantity), base=left.base or right.base)
         if left.quantity.kind is right.quantity.kind is Kind.INTENSIVE:
             return replace(both, quantity=Arithmetic("*", left.quantity, right.quantity))
         if left.quantity.kind is Kind.EXTENSIVE:
@@ -176,7 +171,7 @@ class Meaning:
             replace(self._times(_opened(side), replace(size, numbers=())), owed=())
             for side in (rates.left, rates.right)
         ]
-        summed = self.sum(rates.sign, parts[0].closed(), parts[1].closed())
+        summed = _sum(rates.sign, parts[0].closed(), parts[1].closed())
         sides = [_opened(side) for side in (rates.left, rates.right)]
         typed = [(math.prod(side.numbers), side.quantity and published_rate(side.quantity)) for side in sides]
         scales = [(factor, self.references.labels[rate].scale or 1) for factor, rate in typed if rate]
@@ -209,14 +204,26 @@ class Meaning:
             numbers = (*left.numbers, *(1 / number for number in right.numbers))
             return replace(left, quantity=_scalable(left.quantity), numbers=numbers)
         top, bottom = left.quantity or Constant(1), right.quantity
+        unit = left.unit / math.prod(factor)
         if top.kind is bottom.kind is Kind.EXTENSIVE:
-            quotient = Ratio(top, bottom)
-        elif {top.kind, bottom.kind} <= {Kind.INTENSIVE, Kind.ORDER_STATISTIC}:
-            quotient = Arithmetic("/", top, bottom)
-        else:
-            fixes = ["Divide an amount by an amount or by area, or a rate by a rate."]
-            raise _meaningless(top, bottom, "their quotient has no meaning on other regions", fixes)
-        return replace(left, quantity=quotient, unit=left.unit / math.prod(factor))
+            km2 = 1 / right.unit if bottom == AREA else 1
+            base = BaseSize(bottom == AREA, km2, abs(unit / km2))
+            return replace(left, quantity=Ratio(top, bottom), unit=unit, base=base)
+        if {top.kind, bottom.kind} <= {Kind.INTENSIVE, Kind.ORDER_STATISTIC}:
+            return replace(left, quantity=Arithmetic("/", top, bottom), unit=unit, base=None)
+        fixes = ["Divide an amount by an amount or by area, or a rate by a rate."]
+        raise _meaningless(top, bottom, "their quotient has no meaning on other regions", fixes)
+
+
+def _sum(sign: str, left: Quantity, right: Quantity) -> Quantity:
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        return Constant(left.value + right.value if sign == "+" else left.value - right.value)
+    kinds = [Kind.EXTENSIVE, Kind.INTENSIVE, *([Kind.ORDER_STATISTIC] if sign == "-" else [])]
+    if left.kind is not right.kind or left.kind not in kinds:
+        fixes = ["Only two amounts, or two rates, go together. Brackets may be missing: (a + b) per c"]
+        raise _meaningless(left, right, f"they cannot be {_VERBS[sign]}", fixes)
+    require_one_unit(left, right, _VERBS[sign])
+    return Arithmetic(sign, left, right)
 
 
 def _opened(quantity: Quantity) -> _Product:

@@ -52,7 +52,7 @@ class Options(BaseModel):
     """The CRS of layers that have none, or LAYER=CRS for one layer."""
     method: str | None = None
     """How amounts are spread inside a source region, such as `area`. By default a back-test chooses."""
-    weights: Annotated[str | None, BeforeValidator(_path)] = None
+    weights: Annotated[str | None, WrapValidator(_path_or_frame)] = None
     """The layer, LAYER.COLUMN or file that amounts follow inside a source region."""
     interval: Annotated[float | None, BeforeValidator(_level), Field(gt=0, lt=1)] = None
     """Add an interval with this level, such as 0.9, as the columns <name>_low and <name>_high."""

@@ -8,19 +8,17 @@ from dataclasses import replace
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import unquoted
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import AREA, KM2_PER, Absent, Column, Count, Implied, Quantity, Ratio, quoted
+from ...catalog.quantities import AREA, Absent, Column, Count, Implied, Quantity, Ratio, km2_in, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import Unsettled
 from ...operations.other_kinds import margin_of
 from ...operations.parts import is_part
 from .syntax import Name
 
-_KM2_IN = {**KM2_PER, "area": 1.0, "sqkm": 1.0, "hectare": KM2_PER["ha"]}
-
 
 def area_unit(name: Name, catalog: Catalog) -> float | None:
     """The km² in one unit of area, if that is what the name means."""
-    unit = _KM2_IN.get(name.text.lower().replace("²", "2"))
+    unit = km2_in(name.text.lower())
     return unit if unit and (name.after_per or not catalog.matches(name.text)) else None
 
 
@@ -77,7 +75,7 @@ class References:
             raise Refusal(
                 "bad-declaration", f"{column} must be the margin of an estimate beside it, not of {estimate}."
             )
-        catalog.datasets[column.dataset].margins.append(self.labels[column])
+        catalog.pair_margin(estimate, column)
         return margin_of(self.quantity(str(estimate)))
 
     def _choose(self, holders: list[Column]) -> Column:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ...catalog.catalog import Catalog
 from ...catalog.crosswalks import Crosswalk
@@ -44,7 +43,6 @@ class Situation:
         options: Options,
         labels: Mapping[str, str] | None = None,
         scheduler: Any = None,
-        weights: pd.DataFrame | None = None,
     ) -> None:
         check_options(options)
         self.on, self.options = on, options
@@ -56,7 +54,7 @@ class Situation:
             from ...catalog.cluster import scatter
 
             self.layers = scatter(self.layers, scheduler)
-        self.weights = add_weights(self.layers, options.weights if weights is None else weights)
+        self.weights = add_weights(self.layers, options.weights)
         """The layer or column that amounts are to follow, by its name in the catalog."""
         data = [layer for layer in self.layers if layer is not via]
         self.atlas = Atlas(options.overlap)

@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ...catalog.declarations import unquoted
+from ...catalog.declarations import per_number, unquoted
 from ...catalog.quantities import quoted
 from ...catalog.refusal import Refusal
 
@@ -29,9 +29,7 @@ _RESULT = re.compile(rf"\s*({_QUOTED}|[^=`(]+?)\s*=(?!=)")
 _KEYWORD = re.compile(r"(\w+)\s*=(?!=)")
 _PER = re.compile(r"per\b(?!\.)", re.IGNORECASE)
 _SIGNS = {"+": "+", "-": "-", "−": "-", "*": "*", "×": "*", "/": "/", "÷": "/"}
-_SIGN = {
-    level: re.compile(pattern) for level, pattern in {"sum": "[-−+]", "product": "[*×/÷]", "minus": "[-−]"}.items()
-}
+_SUM, _PRODUCT, _MINUS = re.compile("[-−+]"), re.compile("[*×/÷]"), re.compile("[-−]")
 
 
 @dataclass(frozen=True)
@@ -121,18 +119,18 @@ class _Parser:
 
     def sum(self) -> Node:
         node = self.product()
-        while sign := self.take(_SIGN["sum"]):
+        while sign := self.take(_SUM):
             node = Binary(_SIGNS[sign], node, self.product())
         return node
 
     def product(self) -> Node:
         node = self.factor()
         while True:
-            if sign := self.take(_SIGN["product"]):
+            if sign := self.take(_PRODUCT):
                 node = Binary(_SIGNS[sign], node, self.factor())
             elif self.take(_PER):
                 if number := self.take(_GROUPED) or self.take(_NUMBER):
-                    node = Binary("*", node, self.number(number))
+                    node = Binary("*", node, _finite(per_number(number)))
                 base = self.factor()
                 node = Binary("/", node, Name(base.text, after_per=True) if isinstance(base, Name) else base)
             else:
@@ -148,11 +146,11 @@ class _Parser:
         return node
 
     def _factor(self) -> Node:
-        if self.take(_SIGN["minus"]):
+        if self.take(_MINUS):
             inner = self.factor()
             return -inner if isinstance(inner, float) else Binary("*", -1.0, inner)
         if number := self.take(_NUMBER):
-            return self.number(number)
+            return _finite(float(number))
         if text := self.take(_TEXT):
             return text[1:-1]
         if self.take("["):
@@ -178,7 +176,8 @@ class _Parser:
                 plain.append(self.sum())
         return tuple(plain), tuple(keywords)
 
-    def number(self, text: str) -> float:
-        if not math.isfinite(value := float(text.replace(",", ""))):
-            raise Refusal("bad-question", f"The number {text[:20]} is too large.")
-        return value
+
+def _finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise Refusal("bad-question", "A number in the question is too large.")
+    return number

@@ -5,51 +5,73 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ...catalog.quantities import KM2_PER, Arithmetic, Constant, Quantity, Ratio, Scaled, published_rate
+from ...catalog.quantities import Arithmetic, Constant, Quantity, Ratio, Scaled, km2_in, published_rate, spoken
+from ...catalog.refusal import Refusal
 
-_PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "K": 1e3, "": 1.0, "c": 1e-2, "m": 1e-3}
-
-
-def stated_unit(term: Quantity) -> tuple[str, float] | None:
-    """The unit of what a term scales, and the factor. A sum has that of its first term with one."""
-    match term:
-        case Scaled(Constant(factor), inner):
-            return (found := stated_unit(inner)) and (found[0], found[1] * abs(factor))
-        case Ratio(amount, _) if not published_rate(term):
-            return stated_unit(amount)
-        case Arithmetic("+" | "-", left, right):
-            return stated_unit(left) or stated_unit(right)
-    return (term.unit, 1.0) if term.unit else None
+_PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "K": 1e3, "c": 1e-2, "m": 1e-3}
+_GRAMS = {"t": 1e6, "kt": 1e9, "Mt": 1e12}
 
 
-def agree(one: tuple[str, float], other: tuple[str, float]) -> bool:
-    """Terms in one unit agree whatever their weights. Those in multiples of one unit agree if one was converted."""
-    sizes = [(mine, theirs) for stem, mine in _sizes(one[0]) for same, theirs in _sizes(other[0]) if stem == same]
-    if not sizes:
-        return False
-    mine, theirs = sizes[0]
-    return mine == theirs or math.isclose(one[1] * theirs, other[1] * mine, rel_tol=1e-3)
+def conversion(unit: str, into: str) -> float | None:
+    """What turns a number in one unit into the other, if they are multiples of each other: 1,000 for MWh to kWh."""
+    ratios = (mine / theirs for stem, mine in _multiples(unit) for same, theirs in _multiples(into) if stem == same)
+    return next(ratios, None)
 
 
-def _sizes(unit: str) -> list[tuple[str, float]]:
-    """The ways to read a unit as a multiple of another: kWh is 1,000 Wh."""
-    if area := KM2_PER.get(unit.replace("²", "2")):
-        return [("area", area)]
+def _multiples(unit: str) -> list[tuple[str, float]]:
+    """The ways to read a unit as a multiple of another. Letter case counts only where it tells milli from mega."""
+    if km2 := km2_in(unit):
+        return [("area", km2)]
+    if unit in _GRAMS:
+        return [("g", _GRAMS[unit])]
     prefixed = [(unit[1:].casefold(), _PREFIXES[unit[0]])] if unit[1:] and unit[0] in _PREFIXES else []
     return prefixed if prefixed and unit[0] in "mM" and unit[1].isupper() else [(unit.casefold(), 1.0), *prefixed]
 
 
-class Footing(NamedTuple):
+def _stated_unit(term: Quantity) -> tuple[str, float] | None:
+    """The unit of what a term scales, and the factor. A sum has that of its first term with one."""
+    match term:
+        case Scaled(Constant(factor), inner):
+            return (found := _stated_unit(inner)) and (found[0], found[1] * abs(factor))
+        case Ratio(amount, _) if not published_rate(term):
+            return _stated_unit(amount)
+        case Arithmetic("+" | "-", left, right):
+            return _stated_unit(left) or _stated_unit(right)
+    return (term.unit, 1.0) if term.unit else None
+
+
+def require_one_unit(left: Quantity, right: Quantity, verb: str) -> None:
+    """Terms in one unit agree whatever their weights. Those in multiples of one unit agree if one was converted."""
+    if not ((one := _stated_unit(left)) and (other := _stated_unit(right))):
+        return
+    (unit, weight), (other_unit, other_weight) = one, other
+    factor = conversion(unit, other_unit)
+    if factor == 1 or (factor and math.isclose(weight, other_weight * factor, rel_tol=1e-3)):
+        return
+    cause = f"{spoken(left)} is in {unit} and {spoken(right)} in {other_unit}, so they cannot be {verb}."
+    fixes = ["Convert one, as in: kwh + 1000 * mwh", "For another conversion, declare one without its unit."]
+    raise Refusal("mixed-units", cause, fixes)
+
+
+class BaseSize(NamedTuple):
     """What a rate is per: `scale` km², or `scale` of a counted base. `factor` is what it was multiplied by."""
 
     is_area: bool
     scale: float
     factor: float
 
+    def times(self, number: float) -> BaseSize:
+        return self._replace(factor=self.factor * abs(number))
+
     def __str__(self) -> str:
         return f"per {self.scale * self.factor:g} {'km²' if self.is_area else 'of its base'}"
 
 
-def on_one_footing(one: Footing, other: Footing) -> bool:
+def require_one_base(left: Quantity, one: BaseSize | None, right: Quantity, other: BaseSize | None, verb: str) -> None:
+    """As `require_one_unit`, for the bases of two rates."""
+    if one is None or other is None:
+        return
     converted = math.isclose(one.scale * one.factor, other.scale * other.factor, rel_tol=1e-3)
-    return one.is_area == other.is_area and (one.scale == other.scale or converted)
+    if one.is_area != other.is_area or not (converted or math.isclose(one.scale, other.scale)):
+        cause = f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}."
+        raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])

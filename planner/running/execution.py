@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...catalog.quantities import Applied, Constant, Quantity, Scaled, published_rate, unscaled
+from ...catalog.quantities import Applied, Column, Constant, Quantity, Scaled
 from ...catalog.types import Type
 from ...operations.findings import Findings
+from ...operations.ground import Transfer
 from ...operations.parts import uses_known_parts
 from ...operations.setting import Setting
 from ..search.routes import Route
 from ..search.steps import Step
+from .unmixed import lone_pieces, transfer_of_rates, with_rates_copied
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Outcome:
     """One for each row of the result."""
     columns: dict[str, np.ndarray]
     """Further columns of the result, by suffix."""
+    coverage: np.ndarray
     made: dict[Type, np.ndarray]
     """What each step gave, before anything was masked."""
     findings: list[Findings]
@@ -48,7 +51,9 @@ def execute(route: Route, interval: float | None = None) -> Outcome:
     made = evaluate(route.step, setting, route.made, findings)
     masked = setting.site({}, setting.target).known
     values = masked(made[route.step])
-    _copy_where_unmixed(route, values)
+    coverage, known = setting.ground.coverage, setting.ground.known_share
+    if transfer := transfer_of_rates(route):
+        coverage, known = _restore_unmixed(route, transfer, values)
     columns = {suffix: masked(column) for last in findings[-1:] for suffix, column in last.columns.items()}
     columns |= (unsure := setting.uncertainty(route.reading.goal.quantity, values, interval))
     columns |= _bounds(route.reading.goal.quantity, values, findings[:-1])
@@ -57,9 +62,10 @@ def execute(route: Route, interval: float | None = None) -> Outcome:
     if interval and route.step.exact and "low" in unsure:
         columns["low"] = columns["high"] = values
     if setting.ground.skip_missing:
-        columns["known"] = setting.ground.known_share
+        columns["known"] = known
     columns = {suffix: setting.on_rows(column) for suffix, column in columns.items()}
-    return Outcome(route, setting.on_rows(values), columns, {step.type: each for step, each in made.items()}, findings)
+    by_type = {step.type: each for step, each in made.items()}
+    return Outcome(route, setting.on_rows(values), columns, setting.on_rows(coverage), by_type, findings)
 
 
 def _bounds(quantity: Quantity, values: np.ndarray, earlier: list[Findings]) -> dict[str, np.ndarray]:
@@ -72,15 +78,16 @@ def _bounds(quantity: Quantity, values: np.ndarray, earlier: list[Findings]) -> 
     return {}
 
 
-def _copy_where_unmixed(route: Route, values: np.ndarray) -> None:
-    """A target within one source takes its rate even where the base is missing, as it would if asked for alone."""
-    factor, quantity = unscaled(route.reading.goal.quantity)
-    if not (rate := published_rate(quantity)) or not np.isnan(values).any():
-        return
-    operands = route.reading.setting.operands
-    if not (transfer := operands.ground.transfers.get(operands.catalog.layer(rate).name)):
-        return
-    pieces = transfer.pieces
-    pieces = pieces.take(~pieces.slivers)
-    lone = pieces.take((pieces.pieces_in_target == 1)[pieces.target] & np.isnan(values)[pieces.target])
-    values[lone.target] = factor * operands.values(rate)[lone.source]
+def _restore_unmixed(route: Route, transfer: Transfer, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fill in `values` for the targets within one source. Returns all targets' coverage and known share."""
+    setting, lone = route.reading.setting, lone_pieces(transfer)
+
+    def copy(rate: Column) -> np.ndarray:
+        copied = np.full(len(values), np.nan)
+        copied[lone.target] = setting.operands.values(rate)[lone.source]
+        return copied
+
+    copied = with_rates_copied(route.step, copy, lambda step: setting.site(step.bound, setting.target))
+    np.copyto(values, copied, where=np.isnan(values))
+    coverage = np.where(lone.pieces_in_target > 0, transfer.pieces.coverage, setting.ground.coverage)
+    return coverage, np.maximum(setting.ground.known_share, np.where(np.isnan(copied), 0, lone.coverage))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, cast
 
 import geopandas as gpd
@@ -86,14 +87,13 @@ def assemble(done: list[Outcome], situation: Situation) -> gpd.GeoDataFrame:
     columns |= {
         f"{name}_{end}": values for name, outcome in outcomes.items() for end, values in outcome.columns.items()
     }
-    settings = {outcome.route.reading.setting.ground: outcome.route.reading.setting for outcome in done}
-    coverages = [setting.on_rows(ground.coverage) for ground, setting in settings.items()]
-    columns[COVERAGE] = np.minimum.reduce(coverages)
+    coverages = [outcome.coverage for outcome in done]
+    columns[COVERAGE] = reduce(np.minimum, coverages[1:], coverages[0].copy())
 
     frame = situation.target.frame()
     result = _with_columns(frame, columns)
     if isinstance(situation.target, Tiling):
-        result = gpd.GeoDataFrame(result.loc[np.maximum.reduce(coverages) > 0].reset_index(drop=True))
+        result = gpd.GeoDataFrame(result.loc[reduce(np.maximum, coverages) > 0].reset_index(drop=True))
     result.attrs = {**frame.attrs, "tensity": _Shared(_record(outcomes, result, frame.attrs.get("tensity")))}
     return result
 

@@ -21,7 +21,7 @@ def by_crosswalk(goal: Quantity, references: References, situation: Situation) -
     if situation.crosswalk is None:
         return []
     options = situation.options
-    if options.method not in (None, "auto", "area") or options.weights or options.interval:
+    if options.method not in (None, "auto", "area") or situation.weights or options.interval:
         cause = "A crosswalk has its own weights, and no shapes for --method, --weights or --interval to work on."
         raise Refusal("needs-geometry", cause, ["Choose among its weights: --weight COLUMN"])
     zones = situation.crosswalk.zones

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...catalog.catalog import Catalog
+from ...catalog.geometry.pieces import SLIVER
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Absent, Column, quoted
 from ...catalog.refusal import Refusal, listed, suggestion
@@ -13,6 +14,9 @@ from ...catalog.unsettled import declare_flag
 from ...operations.ground import Ground, Transfer
 from ...operations.operands import CLASSES
 from ...operations.setting import Setting
+
+_STRAYS = 0.02
+"""Two drawings of one area may differ in this share of their regions, such as islets."""
 
 
 def never_meet(ground: Ground) -> Refusal:
@@ -24,6 +28,26 @@ def never_meet(ground: Ground) -> Refusal:
     ]
     cause = f"{listed(layer.name for layer in layers[:-1])} and {ground.target.name} have no ground in common."
     return Refusal("no-overlap", cause, [*places, "If a CRS is wrong, name the right one: --crs LAYER=EPSG:CODE"])
+
+
+def refuse_adjoining(setting: Setting, *, anywhere: bool) -> None:
+    """One layer is read for each quantity, so another that holds it for neighbouring ground would silently be lost.
+
+    That matters where the target reaches this ground, or `anywhere` if the target is drawn around the source.
+    """
+    catalog, target = setting.operands.catalog, setting.operands.target
+    for column, other in ((column, other) for column, others in setting.others.items() for other in others):
+        mine, theirs = catalog.layer(column), catalog.layer(other)
+        if not all(layer.is_regions and layer.is_measurable for layer in (mine, theirs, target)):
+            continue
+        beyond = catalog.atlas.reach(theirs, mine) < SLIVER
+        if beyond.mean() < _STRAYS or (catalog.atlas.reach(mine, theirs) < SLIVER).mean() < _STRAYS:
+            continue
+        pieces = catalog.atlas.pieces(theirs, target)
+        if anywhere or beyond[pieces.source[~pieces.slivers]].any():
+            cause = f"{column} and {other} each cover ground that the other lacks, and only one layer is read."
+            fixes = [f"Append {mine.name} and {theirs.name} into one file, and ask of that.", "Or give only one."]
+            raise Refusal("adjoining-sources", cause, fixes)
 
 
 def no_path(goal: Type, setting: Setting) -> Refusal:

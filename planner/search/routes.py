@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...catalog.refusal import Refusal, listed, suggestion
+from ...catalog.targets.forms import is_derived
 from ...operations import REGISTRY, Operation
 from ...operations.findings import Findings
 from ...operations.ground import Ground
 from ...operations.setting import Done
 from ..question.situation import Situation
 from ..question.syntax import Want
-from .diagnosis import no_path
+from .diagnosis import no_path, refuse_adjoining
 from .graph import Search
 from .readings import Reading, readings
 from .steps import Step, arrows
@@ -70,7 +71,9 @@ def routes(want: Want, situation: Situation, models: dict[Hashable, Route] | Non
     if found := [route for reading in possible for route in _routes(reading, allowed, use)]:
         if models is not None and like and not found[1:]:
             models[like] = found[0]
-        return _ranked(found) if found[1:] else found
+        found = _ranked(found) if found[1:] else found
+        refuse_adjoining(found[0].reading.setting, anywhere=is_derived(situation.on))
+        return found
     if (use or avoid) and (free := [route for reading in possible for route in _routes(reading, REGISTRY, set())]):
         asked = [f"--use {name}" for name in sorted(use)] + [f"--avoid {name}" for name in sorted(avoid)]
         fixes = [f"Without that, the best is: {arrows(_ranked(free)[0].step.chain)}"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ...catalog.declarations import as_declaration
+from ...catalog.declarations import SameAs, as_declaration, parse_declaration
 from ...catalog.files import check_output, whole_file, write_result
 from ...catalog.files.whole import check_target
 from ...catalog.layers import Layer
@@ -61,7 +61,8 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
         if given not in situation.layers:
             crs = tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in crs)
     via = situation.crosswalk and situation.crosswalk.rows.name
-    same = {name: text for name, text in situation.options.declare.items() if text.lower().startswith("same")}
+    declared = situation.options.declare
+    same = {name: text for name, text in declared.items() if isinstance(parse_declaration(name, text), SameAs)}
     return Workflow(
         format="tensity-workflow",
         version=VERSION,

@@ -134,3 +134,24 @@ def test_classes_are_copied_down_and_never_averaged():
 def test_medians_and_codes_do_not_move(kind, on):
     assert refusal("rate", TOWNS, on, {"rate": kind}).code in ("median-moved", "immovable")
     assert plan("rate", TOWNS, declare={"rate": kind}).run()["rate"].tolist() == [20, 60]
+
+
+@pytest.mark.parametrize("want", ["rate", "100 - rate", "rate / other"])
+@pytest.mark.parametrize("missing", ["keep", "skip"])
+def test_a_target_within_one_source_needs_no_base_whatever_else_is_asked(want, missing):
+    sources = {"towns": TOWNS.drop(columns="pop").assign(other=[2.0, 4.0]), "people": layer([(0, 5)], pop=[500])}
+    targets, declare = layer([(6, 7), (4, 6), (1, 3)]), RATE | {"other": "intensive per pop"}
+    together = ask(f"x = {want}", sources, targets, declare=declare, missing=missing).drop(columns="geometry")
+    for row in range(2):
+        alone = ask(f"x = {want}", sources, targets.iloc[[row]], declare=declare, missing=missing)
+        assert together.iloc[row].tolist() == close(alone.drop(columns="geometry").iloc[0].tolist())
+    assert together["coverage"].tolist() == [1, 1, 1] and together["x"].notna().all()
+
+
+@pytest.mark.parametrize("want", ["pop per km2 - 100 * pop per ha", "pop per hectare - 2 * pop per ha + pop per ha"])
+def test_densities_in_one_unit_combine(want):
+    assert answer(want, TOWNS, BOTH) == close([0])
+
+
+def test_a_declaration_is_refused_rather_than_cut_short():
+    assert refusal("rate", TOWNS, BOTH, ["rate=intensive per pop" + " " * 1000 + "in kg"]).code == "too-large"

@@ -138,3 +138,10 @@ def test_parts_cannot_exceed_their_whole():
 def test_sources_on_different_regions_need_a_target():
     sources = {"a": COARSER, "b": layer([(0, 3)], homes=[5])}
     assert refusal("pop / homes", sources, None, POP | {"homes": "extensive"}).code == "no-target"
+
+
+@pytest.mark.parametrize("on", ["whole", layer([(0, 8)]), layer([(0, 4), (4, 5)])])
+def test_neighbouring_layers_of_one_quantity_are_not_half_read(on):
+    sources = {"a": COARSER, "b": layer([(4, 6), (6, 8)], pop=[1, 2])}
+    assert refusal("pop", sources, on, SAME_AS).code == "adjoining-sources"
+    assert answer("pop", sources, layer([(4, 8)]), SAME_AS) == [3]
