@@ -13,7 +13,6 @@ from ...catalog.points import coordinates
 from ...catalog.quantities import Applied, Quantity
 from ...catalog.refusal import Refusal
 from ..findings import Findings
-from ..prediction.events import kernel_density, usual_bandwidth
 from ..prediction.terrain import DERIVATIVES, Terrain
 from .stations import Plane, Stations, stations_of
 from .terms import Surface
@@ -72,6 +71,8 @@ def distortion(plane: Plane, layer: Layer) -> list[str]:
 
 class Density(Source):
     def __init__(self, goal: Applied, layer: Layer, target: Layer, within: Within, pinned: dict[str, Any]) -> None:
+        from ..prediction.events import usual_bandwidth
+
         self.layer, self.surfaces = layer, [Surface("kernelDensity", goal)]
         self._plane = Plane(layer, coordinates(layer))
         xy = self._plane.of(coordinates(layer), layer)
@@ -87,6 +88,8 @@ class Density(Source):
 
     def spread(self, amounts: np.ndarray) -> np.ndarray:
         """Per km²."""
+        from ..prediction.events import kernel_density
+
         return 1e6 * kernel_density(self._xy, np.nan_to_num(amounts[self._placed]), self.stations.xy, self._bandwidth)
 
     def evidence(self, surface: Surface) -> list[str]:

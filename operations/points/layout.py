@@ -34,7 +34,7 @@ class Layout:
         self.spots = Spots(str(column), self.layer, xy, values)
         bare = self.spots.samples(values)
 
-        spacing = float(np.median(bare.nearest(bare.xy[bare.some(1000)], 5)[0][:, -1]))
+        spacing = bare.index.spacing
         self.step = saved.step if saved else spacing / _NODES_BETWEEN_SAMPLES
         self._search = Search(catalog, column, target, plane, xy, stations_of(target, plane, self.step))
         named = list(saved.nominal or ["none"]) if saved else named
@@ -48,8 +48,8 @@ class Layout:
             raise never_near(self.layer, target)
         covariates = Covariates(candidates, self.spots, bare, saved.nominal if saved else {}, bool(named))
 
-        distance = bare.nearest(stations.xy, 1)[0][:, 0]
-        kept = ((distance <= bare.diagonal) | covariates.known_at(len(stations))) & within(stations.xy, plane)
+        distance = bare.index.nearest(stations.xy, 1)[0][:, 0]
+        kept = ((distance <= bare.index.diagonal) | covariates.known_at(len(stations))) & within(stations.xy, plane)
         if not kept.any():
             raise never_near(self.layer, target)
         self.stations = stations = stations.where(kept)

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...catalog.refusal import Refusal, suggestion
 from ..prediction.contest import PREDICTORS
-from ..prediction.kriging import OrdinaryKriging
 from ..prediction.predictor import Predictor
 
 AVERAGE, BLENDED = "sampleAverage", "blendFields"
@@ -48,9 +47,9 @@ def predictor_of(name: str, parameters: Mapping[str, Any]) -> Predictor:
     if name not in PREDICTORS:
         raise Refusal("unknown-method", f"There is no predictor {name}.", [suggestion(name, PREDICTORS)])
     try:
-        return PREDICTORS[name](**parameters)
+        return PREDICTORS[name].checked(parameters)
     except ValidationError as error:
-        first, known = error.errors()[0], PREDICTORS[name].model_fields
+        first, known = error.errors()[0], PREDICTORS[name].parameter_names()
         if first["type"] == "extra_forbidden":
             fixes = [suggestion(str(first["loc"][0]), known) if known else "It has none."]
             raise Refusal("bad-option", f"{name} has no parameter {first['loc'][0]}.", fixes) from None
@@ -72,7 +71,7 @@ class Fit(BaseModel):
     """Metres between the nodes in a region."""
     rmse: float = Field(ge=0)
     mae: float = Field(ge=0)
-    geometry: OrdinaryKriging | None
+    geometry: dict[str, Any] | None
     """Its variance tells how errors grow away from the samples and shrink over an area."""
     scale: float = Field(ge=0)
     """What brings that variance to the size of the cross-validated errors."""

@@ -15,8 +15,9 @@ from ...catalog.refusal import Refusal
 from ..findings import Findings
 from ..prediction.contest import PREDICTORS, Blend, Contest
 from ..prediction.kriging import Kriging, OrdinaryKriging
+from ..prediction.parallel import one_blas_thread
 from ..prediction.predictor import Predictor
-from ..prediction.samples import Prediction, one_blas_thread, possible_range
+from ..prediction.samples import Prediction, possible_range
 from . import wording
 from .fields import Source, Within
 from .layout import Layout
@@ -34,7 +35,7 @@ class Survey(Source):
         self.goal, self.column, self.wishes = goal, goal.columns()[0], wishes
         self._pinned = [] if wishes.pinned is None else fits_of(wishes.pinned, str(self.column))
         named = [*wishes.covariates, *wishes.parameters.get("covariates", ())]
-        if wishes.method in PREDICTORS and "covariates" not in PREDICTORS[wishes.method].model_fields:
+        if wishes.method in PREDICTORS and "covariates" not in PREDICTORS[wishes.method].parameter_names():
             named = ["none"]
         self.layout = layout = Layout(self.column, catalog, target, within, named, next(iter(self._pinned), None))
         self.layer, self.stations, self.samples, self.places = (
@@ -101,11 +102,11 @@ class Survey(Source):
         return Fit(
             of=str(self.column),
             weights=blend,
-            parameters={name: contest.tuned(name).model_dump(mode="json") for name in blend},
+            parameters={name: contest.tuned(name).parameters for name in blend},
             nominal={name: name in self.samples.nominal for name in self.samples.covariates},
             step=self.layout.step,
             **score._asdict(),
-            geometry=geometry,  # pyright: ignore[reportArgumentType]
+            geometry=geometry and geometry.parameters,
             scale=score.rmse**2 / expected if expected > 0 else 0,
             spread=float(self.samples.values.std()),
         )
@@ -162,7 +163,7 @@ class Survey(Source):
             return np.asarray(own.predict(self.samples, self.places, blocks).variance)
         if fit.geometry is None:
             return np.full(len(self.stations.rows), fit.rmse**2)
-        geometry = fit.geometry if blocks else fit.geometry.model_copy(update={"nearest": _FOR_GEOMETRY})
+        geometry = OrdinaryKriging.checked(fit.geometry | ({} if blocks else {"nearest": _FOR_GEOMETRY}))
         variance = np.asarray(geometry.predict(self.samples, self.places, blocks).variance)
         return fit.scale * (variance if blocks else np.maximum(variance, geometry.nugget))
 

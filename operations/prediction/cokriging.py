@@ -7,7 +7,7 @@ correct the attribute's. That is the full system's answer, at the cost of ordina
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,7 @@ from pydantic import Field
 from .kriging import neighbourhood
 from .nearby import MOST_NEAREST
 from .predictor import NUMERIC_COVARIATE, OFF_A_LINE, VARYING, Predictor, at_least
-from .samples import Places, Prediction, Samples, scipy
+from .samples import Places, Prediction, Samples
 from .systems import krige
 from .trend import design, stepwise
 from .variogram import Model, Variogram, fit, kriging_lags, rise
@@ -33,12 +33,12 @@ class CoKriging(Predictor):
 
     covariates: tuple[str, ...] = ()
     model: Model = "spherical"
-    range: float = Field(default=1, ge=1e-6)
-    nearest: int = Field(default=MOST_NEAREST, ge=3, le=MOST_NEAREST)
+    range: Annotated[float, Field(ge=1e-6)] = 1
+    nearest: Annotated[int, Field(ge=3, le=MOST_NEAREST)] = MOST_NEAREST
 
     def tuned(self, samples: Samples) -> Self:
         strength = {name: abs(design(samples, samples, [name])[:, 0] @ samples.values) for name in samples.numeric}
-        ranked = sorted(stepwise(samples, samples.numeric) or [max(strength, key=strength.__getitem__)])
+        ranked = sorted(stepwise(samples, tuple(samples.numeric)) or [max(strength, key=strength.__getitem__)])
         ranked.sort(key=lambda name: -strength[name])
         found = fit(kriging_lags(samples), [self.model] if self.given("model") else ["spherical", "exponential"])
         names = tuple(ranked[:_MOST_COVARIATES])
@@ -59,10 +59,12 @@ class CoKriging(Predictor):
         return nugget, structure
 
     def predict(self, samples: Samples, at: Places) -> Prediction:
+        from scipy.linalg import eigh
+
         mean, spread = samples.values.mean(), samples.values.std() or 1
         columns = np.c_[(samples.values - mean) / spread, design(samples, samples, self.covariates)]
         nugget, structure = self.sills(samples, columns)
-        shares, basis = scipy("linalg").eigh(structure, nugget + structure)
+        shares, basis = eigh(structure, nugget + structure)
         kriged = [
             krige(samples.of(factor), Variogram(self.model, 1 - share, share, self.range), at.xy, nearest=self.nearest)
             for factor, share in zip((columns @ basis).T, shares, strict=True)

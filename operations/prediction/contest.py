@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ...catalog.progress import stage
 from .cokriging import CoKriging
+from .forest import RandomForest
 from .kriging import (
     BoxCoxKriging,
     BoxCoxUniversalKriging,
@@ -18,9 +18,10 @@ from .kriging import (
     UniversalKriging,
 )
 from .nearby import InverseDistance, MovingAverage, NearestNeighbour, SampleMean
+from .parallel import one_blas_thread
 from .predictor import Predictor
-from .regression import LinearRegression, RandomForest, RegressionKriging, WeightedRegression
-from .samples import Prediction, Samples, one_blas_thread, possible_range
+from .regression import LinearRegression, RegressionKriging, WeightedRegression
+from .samples import Prediction, Samples, possible_range
 from .similarity import Ipsm, OptimalSimilarity
 from .validation import Score, trials, without
 
@@ -48,9 +49,12 @@ class Contest:
     """Each predictor is tried when its score is first asked for."""
 
     def __init__(self, samples: Samples, needed: np.ndarray, entrants: Iterable[Predictor]) -> None:
-        self.samples = replace(samples, apart=float(np.quantile(needed, 0.25)))
+        self.samples = Samples(
+            samples.xy, samples.covariates, values=samples.values, apart=float(np.quantile(needed, 0.25))
+        )
         self.entrants = {each.name: each for each in entrants}
         self.trials = trials(samples, needed)
+        self._folds = [(without(self.samples, rows), self.samples.take(rows)) for rows in self.trials.folds]
         self._tuned: dict[str, Predictor] = {}
         self._held_out: dict[str, Prediction] = {}
 
@@ -63,10 +67,9 @@ class Contest:
         """Predictions for the trials, each made, tuned and held in range without the samples of its fold."""
         if name not in self._held_out:
             parts = []
-            for rows in self.trials.folds:
-                rest = without(self.samples, rows)
+            for rest, tested in self._folds:
                 predictor = self.entrants[name].tuned(rest) if len(rest) <= _MANY else self.tuned(name)
-                found = predictor.predict(rest, self.samples.take(rows))
+                found = predictor.predict(rest, tested)
                 parts.append(found._replace(value=found.value.clip(*possible_range(rest.values))))
             joined = (None if each[0] is None else np.concatenate(each) for each in zip(*parts, strict=True))
             self._held_out[name] = Prediction(*joined)  # pyright: ignore[reportArgumentType]

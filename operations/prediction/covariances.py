@@ -6,6 +6,8 @@ from ...catalog.overlap.jit import compiled, inner
 
 JITTER = 1e-12
 """Added to the diagonal, as a share of it, so that samples a hair apart leave the system solvable."""
+_RANGES = 24
+"""Steps between the least and the greatest range that one round of a fit tries."""
 
 
 @inner
@@ -96,3 +98,40 @@ def binned_pairs(xy: np.ndarray, values: np.ndarray, width: float, bins: int, se
                 sums[1, sector, place] += distance
                 sums[2, sector, place] += (values[i] - values[j]) ** 2
     return sums
+
+
+@inner
+def _nugget_and_sill(curve: np.ndarray, gamma: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
+    """The weighted least squares of gamma on a curve, with neither coefficient negative: misfit, nugget and sill."""
+    mean_curve = mean = squares = products = misfit = 0.0
+    for i in range(len(curve)):
+        mean_curve, mean = mean_curve + weights[i] * curve[i], mean + weights[i] * gamma[i]
+    for i in range(len(curve)):
+        squares += weights[i] * (curve[i] - mean_curve) ** 2
+        products += weights[i] * (curve[i] - mean_curve) * gamma[i]
+    sill = max(products / max(squares, 1e-12), 0.0)
+    if sill * mean_curve > mean:
+        sill = (products + mean_curve * mean) / (squares + mean_curve**2)
+    nugget = max(mean - sill * mean_curve, 0.0)
+    for i in range(len(curve)):
+        misfit += weights[i] * (nugget + sill * curve[i] - gamma[i]) ** 2
+    return misfit, nugget, sill
+
+
+@compiled
+def least_squares(
+    shape: int, distance: np.ndarray, gamma: np.ndarray, weights: np.ndarray, low: float, high: float, rounds: int
+) -> tuple[float, float, float, float]:
+    """Misfit, nugget, sill and range. The two are linear given the range, which each round seeks on a finer scale."""
+    curve, best = np.empty(len(distance)), (np.inf, 0.0, 0.0, low)
+    for _ in range(rounds):
+        factor = (high / low) ** (1 / _RANGES)
+        for step in range(_RANGES + 1):
+            reach = low * factor**step
+            for i in range(len(distance)):
+                curve[i] = 1 - _correlation(shape, (distance[i] / reach) ** 2)
+            misfit, nugget, sill = _nugget_and_sill(curve, gamma, weights)
+            if misfit < best[0]:
+                best = misfit, nugget, sill, reach
+        low, high = max(best[3] / factor, low), min(best[3] * factor, high)
+    return best

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from scipy import ndimage
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from ...catalog.overlap.effort import in_threads
-from .samples import scipy
 
 REACH = 5
 """Bandwidths, past which an event adds nothing."""
@@ -32,9 +34,9 @@ def kernel_density(xy: np.ndarray, amounts: np.ndarray, at: np.ndarray, bandwidt
     The events are shared among the nodes of a lattice and smoothed there, a tile at a time. Sharing and reading
     each smooth a little too, which the filter allows for.
     """
-    filters, step, margin = scipy("ndimage"), bandwidth / _STEPS, REACH * _STEPS + 1
+    step, margin = bandwidth / _STEPS, REACH * _STEPS + 1
     events, places, size = xy / step, at / step, _TILE + 2 * margin + 1
-    tree, found = scipy("spatial").KDTree(events), np.zeros(len(at))
+    tree, found = KDTree(events), np.zeros(len(at))
     reached = np.flatnonzero(np.isfinite(tree.query(places, distance_upper_bound=margin, workers=-1)[0]))
     tiles = np.floor(places[reached] / _TILE)
     order = np.lexsort(tiles.T)
@@ -45,15 +47,15 @@ def kernel_density(xy: np.ndarray, amounts: np.ndarray, at: np.ndarray, bandwidt
         near = tree.query_ball_point(corner + size // 2, size // 2 - 0.5, p=np.inf)
         share, node = np.modf(events[near] - corner)
         if len(rows) * len(near) < size**2:
-            squares = scipy("spatial.distance").cdist(places[rows], events[near], "sqeuclidean") / _STEPS**2
+            squares = cdist(places[rows], events[near], "sqeuclidean") / _STEPS**2
             found[rows] = np.exp(-squares / 2) @ amounts[near] / (2 * np.pi * bandwidth**2)
             return
         lattice = np.zeros((size, size))
         for side in ((0, 0), (0, 1), (1, 0), (1, 1)):
             weights = np.where(side, share, 1 - share).prod(axis=1) * amounts[near]
             np.add.at(lattice, tuple((node + side).astype(int).T), weights)
-        lattice = filters.gaussian_filter(lattice, np.sqrt(_STEPS**2 - 1 / 3), mode="constant", truncate=REACH)
-        found[rows] = filters.map_coordinates(lattice, (places[rows] - corner).T, order=1) / step**2
+        lattice = ndimage.gaussian_filter(lattice, np.sqrt(_STEPS**2 - 1 / 3), mode="constant", truncate=REACH)
+        found[rows] = ndimage.map_coordinates(lattice, (places[rows] - corner).T, order=1) / step**2
 
     in_threads(smooth, np.split(reached[order], firsts) if len(reached) else [])
     return found
@@ -90,7 +92,7 @@ def ripley(xy: np.ndarray, window: Any, *, radius: float | None = None, simulati
         return np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], len(xy)), chosen)
 
     def k_of(events: np.ndarray) -> np.ndarray:
-        tree = scipy("spatial").KDTree(events)
+        tree = KDTree(events)
         pairs = np.diff(tree.count_neighbors(tree, edges), prepend=len(events))
         return np.cumsum(pairs * weights)[_FINER::_FINER]
 

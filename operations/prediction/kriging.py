@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from .nearby import MOST_NEAREST
 from .predictor import NOMINAL_COVARIATE, OFF_A_LINE, VARYING, Need, Predictor, at_least
 from .samples import Places, Prediction, Samples
 from .systems import Blocks, Drift, krige
-from .trend import Trend, design, stepwise
+from .trend import Trend, design, fitted_trend, stepwise
 from .variogram import MODELS, Model, Variogram, fit, fit_with_direction, kriging_lags
 
 MOST_FOR_ALL = 500
@@ -32,10 +32,10 @@ class Kriging(Predictor):
     needs = KRIGEABLE
 
     model: Model = "spherical"
-    nugget: float = Field(default=0, ge=0)
-    sill: float = Field(default=1, ge=0)
-    range: float = Field(default=1, ge=1e-6)
-    nearest: int = Field(default=MOST_NEAREST, ge=3, le=MOST_NEAREST)
+    nugget: Annotated[float, Field(ge=0)] = 0
+    sill: Annotated[float, Field(ge=0)] = 1
+    range: Annotated[float, Field(ge=1e-6)] = 1
+    nearest: Annotated[int, Field(ge=3, le=MOST_NEAREST)] = MOST_NEAREST
 
     @property
     def variogram(self) -> Variogram:
@@ -50,7 +50,7 @@ class Kriging(Predictor):
         return self.fitted_as(found, samples)
 
     def fitted_as(self, found: Variogram, samples: Samples) -> Self:
-        own = {name: value for name, value in found._asdict().items() if name in type(self).model_fields}
+        own = {name: value for name, value in found._asdict().items() if name in self.parameter_names()}
         return self.filled(**own, nearest=neighbourhood(samples))
 
     def drift(self, samples: Samples, at: Places) -> Drift | None:
@@ -78,7 +78,7 @@ class DirectionalKriging(Kriging):
     needs = (at_least(80), OFF_A_LINE, VARYING)
 
     angle: float = 0
-    ratio: float = Field(default=1, ge=0.001, le=1)
+    ratio: Annotated[float, Field(ge=0.001, le=1)] = 1
 
     @property
     def variogram(self) -> Variogram:
@@ -111,11 +111,11 @@ class UniversalKriging(Kriging):
         if self.covariates:
             return design(samples, samples, self.covariates), design(samples, at, self.covariates)
         centre = samples.xy.mean(axis=0)
-        return (samples.xy - centre) / samples.diagonal, (at.xy - centre) / samples.diagonal
+        return (samples.xy - centre) / samples.index.diagonal, (at.xy - centre) / samples.index.diagonal
 
 
 class _OnBoxCox(Kriging):
-    power: float = Field(default=0, ge=0, le=2)
+    power: Annotated[float, Field(ge=0, le=2)] = 0
 
     def tuned(self, samples: Samples) -> Self:
         chosen = self.filled(power=boxcox.likeliest_power(samples.values))
@@ -156,12 +156,12 @@ class ClassKriging(Kriging):
     claim = "has a mean and variance of its own in each class"
     needs = (at_least(50), OFF_A_LINE, VARYING, NOMINAL_COVARIATE)
 
-    covariates: tuple[str, ...] = Field(default=(), max_length=1)
+    covariates: Annotated[tuple[str, ...], Field(max_length=1)] = ()
 
     def tuned(self, samples: Samples) -> Self:
-        trends = {name: Trend(samples, design(samples, samples, [name])) for name in self.covariates or samples.nominal}
+        trends = {name: fitted_trend(samples, (name,)) for name in self.covariates or samples.nominal}
         name = min(trends, key=lambda name: trends[name].noise)
-        return self.model_copy(update={"covariates": (name,)}).with_variogram_of(samples.of(trends[name].residuals))
+        return self.replaced(covariates=(name,)).with_variogram_of(samples.of(trends[name].residuals))
 
     def predict(self, samples: Samples, at: Places, blocks: Blocks | None = None) -> Prediction:
         known, there = samples.matrix(self.covariates).sum(axis=1), at.matrix(self.covariates).sum(axis=1)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
+from .neighbours import some_rows
+from .parallel import in_chunks
 from .predictor import Predictor, at_least
-from .samples import Places, Prediction, Samples, in_chunks
+from .samples import Places, Prediction, Samples
 
 TUNING_SAMPLES = 400
 MOST_NEAREST = 2000
@@ -19,7 +21,7 @@ def nearby_mean(samples: Samples, xy: np.ndarray, nearest: int, power: float) ->
     """The mean of the nearest samples, weighted by distance to the power of minus `power`."""
 
     def work(rows: slice) -> np.ndarray:
-        distance, near = samples.nearest(xy[rows], nearest)
+        distance, near = samples.index.nearest(xy[rows], nearest)
         return _weighted(samples.values[near], distance, power)
 
     return in_chunks(work, len(xy), 500_000 // nearest)
@@ -32,8 +34,8 @@ def _weighted(values: np.ndarray, distance: np.ndarray, power: float) -> np.ndar
 
 def _best(samples: Samples, settings: list[tuple[int, float]]) -> tuple[int, float]:
     """The count and power with which the samples predict each other best."""
-    rows = samples.some(TUNING_SAMPLES)
-    distance, near = samples.others(rows, max(count for count, _ in settings))
+    rows = some_rows(len(samples), TUNING_SAMPLES)
+    distance, near = samples.index.others(rows, max(count for count, _ in settings), samples.apart)
     errors = [
         _weighted(samples.values[near[:, :count]], distance[:, :count], power) - samples.values[rows]
         for count, power in settings
@@ -71,7 +73,7 @@ class MovingAverage(Predictor):
     claim = NEAR_IS_ALIKE
     needs = (at_least(5),)
 
-    nearest: int = Field(default=8, ge=1, le=MOST_NEAREST)
+    nearest: Annotated[int, Field(ge=1, le=MOST_NEAREST)] = 8
 
     def tuned(self, samples: Samples) -> Self:
         counts = [count for count in (2, 3, 5, 8, 12, 20, 32) if count <= max(2, len(samples) // 2)]
@@ -92,8 +94,8 @@ class InverseDistance(Predictor):
     claim = NEAR_IS_ALIKE
     needs = (at_least(3),)
 
-    power: float = Field(default=2, gt=0, le=20)
-    nearest: int = Field(default=MOST_NEAREST, ge=1, le=MOST_NEAREST)
+    power: Annotated[float, Field(gt=0, le=20)] = 2
+    nearest: Annotated[int, Field(ge=1, le=MOST_NEAREST)] = MOST_NEAREST
 
     def tuned(self, samples: Samples) -> Self:
         if self.given("power"):

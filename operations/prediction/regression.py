@@ -1,27 +1,23 @@
-"""Predicting from covariates: linear regression, global or local or with kriged residuals, and a random forest."""
+"""Predicting from covariates: linear regression, global, local or with kriged residuals."""
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
-from ...catalog.refusal import optional
 from .kriging import KRIGEABLE, Kriging
 from .nearby import MOST_NEAREST, TUNING_SAMPLES
+from .neighbours import some_rows
+from .parallel import in_chunks
 from .predictor import COVARIATE, NUMERIC_COVARIATE, OFF_A_LINE, Predictor, at_least
-from .samples import Places, Prediction, Samples, in_chunks
+from .samples import Places, Prediction, Samples
 from .systems import Blocks, krige
-from .trend import Trend, design, stepwise
+from .trend import design, fitted_trend, stepwise
 
 _LOCAL_RIDGE = 1.0
 """A local slope is drawn towards the global one, as by one more sample."""
-_MOST_IN_A_TREE = 10_000
-
-
-def _fitted(samples: Samples, names: tuple[str, ...]) -> Trend:
-    return Trend(samples, design(samples, samples, names))
 
 
 class LinearRegression(Predictor):
@@ -38,7 +34,7 @@ class LinearRegression(Predictor):
         return self.filled(covariates=stepwise(samples))
 
     def predict(self, samples: Samples, at: Places) -> Prediction:
-        trend, there = _fitted(samples, self.covariates), design(samples, at, self.covariates)
+        trend, there = fitted_trend(samples, self.covariates), design(samples, at, self.covariates)
         return Prediction(trend(there), trend.noise + trend.variance(there))
 
 
@@ -54,10 +50,10 @@ class RegressionKriging(Kriging):
 
     def tuned(self, samples: Samples) -> Self:
         chosen = self.filled(covariates=stepwise(samples))
-        return chosen.with_variogram_of(samples.of(_fitted(samples, chosen.covariates).residuals))
+        return chosen.with_variogram_of(samples.of(fitted_trend(samples, chosen.covariates).residuals))
 
     def predict(self, samples: Samples, at: Places, blocks: Blocks | None = None) -> Prediction:
-        trend, there = _fitted(samples, self.covariates), design(samples, at, self.covariates)
+        trend, there = fitted_trend(samples, self.covariates), design(samples, at, self.covariates)
         there = blocks.mean(there) if blocks else there
         rest, variance = krige(samples.of(trend.residuals), self.variogram, at.xy, nearest=self.nearest, blocks=blocks)
         return Prediction(trend(there) + rest, trend.variance(there) + variance)
@@ -72,18 +68,17 @@ class WeightedRegression(Predictor):
     needs = (at_least(50), OFF_A_LINE, NUMERIC_COVARIATE)
 
     covariates: tuple[str, ...] = ()
-    nearest: int = Field(default=50, ge=5, le=MOST_NEAREST)
+    nearest: Annotated[int, Field(ge=5, le=MOST_NEAREST)] = 50
 
     def tuned(self, samples: Samples) -> Self:
         """A covariate whose effect changes sign has none overall, so all are tried as well as the stepwise ones."""
-        rows = samples.some(TUNING_SAMPLES)
-        distance, near = samples.others(rows, self.nearest if self.given("nearest") else 160)
+        rows = some_rows(len(samples), TUNING_SAMPLES)
+        distance, near = samples.index.others(rows, self.nearest if self.given("nearest") else 160, samples.apart)
         counts = sorted({min(count, near.shape[1]) for count in (20, 40, 80, 160)})
         sets = [self.covariates] if self.given("covariates") else [stepwise(samples), tuple(samples.numeric[:6])]
         errors = {}
         for names in dict.fromkeys(sets):
-            here = design(samples, samples, names)
-            residuals = Trend(samples, here).residuals
+            here, residuals = design(samples, samples, names), fitted_trend(samples, names).residuals
             for count in [near.shape[1]] if self.given("nearest") else counts:
                 local = _local(here, residuals, here[rows], distance[:, :count], near[:, :count])
                 errors[names, count] = np.square(local - residuals[rows]).sum()
@@ -91,12 +86,13 @@ class WeightedRegression(Predictor):
         return self.filled(covariates=names, nearest=count)
 
     def predict(self, samples: Samples, at: Places) -> Prediction:
-        here = design(samples, samples, self.covariates)
-        trend = Trend(samples, here)
+        here, trend = design(samples, samples, self.covariates), fitted_trend(samples, self.covariates)
 
         def work(rows: slice) -> np.ndarray:
             there = design(samples, at.take(rows), self.covariates)
-            return trend(there) + _local(here, trend.residuals, there, *samples.nearest(at.xy[rows], self.nearest))
+            return trend(there) + _local(
+                here, trend.residuals, there, *samples.index.nearest(at.xy[rows], self.nearest)
+            )
 
         return Prediction(in_chunks(work, len(at), 2_000_000 // self.nearest // (here.shape[1] + 1)))
 
@@ -110,41 +106,3 @@ def _local(
     ridge = np.diag(np.r_[0, np.full(here.shape[1], _LOCAL_RIDGE)])
     coefficients = np.linalg.solve(weighted @ columns + ridge, weighted @ values[near][..., None])[..., 0]
     return coefficients[:, 0] + (coefficients[:, 1:] * there).sum(axis=1)
-
-
-class RandomForest(Predictor):
-    """The mean of many regression `trees` on `covariates` and on the coordinates along four directions."""
-
-    name = "randomForest"
-    formula = "mean of trees(x, s)"
-    claim = "depends on its covariates and its place as it does among the samples"
-    needs = (at_least(30), COVARIATE)
-
-    covariates: tuple[str, ...] = ()
-    trees: int = Field(default=100, ge=1, le=2000)
-    leaf: int = Field(default=3, ge=1)
-
-    def tuned(self, samples: Samples) -> Self:
-        return self.filled(covariates=tuple(samples.covariates))
-
-    def predict(self, samples: Samples, at: Places) -> Prediction:
-        def features(places: Places) -> np.ndarray:
-            along = (places.xy - samples.xy.mean(axis=0)) @ np.array([[1, 0, 1, 1], [0, 1, 1, -1]])
-            return np.column_stack([along, *(self._ordered(samples, places, name) for name in self.covariates)])
-
-        forest = optional("sklearn.ensemble", "samples").RandomForestRegressor(
-            self.trees,
-            min_samples_leaf=self.leaf,
-            max_features=1 / 3,
-            max_samples=min(len(samples), _MOST_IN_A_TREE),
-            n_jobs=-1 if len(samples) > 1000 else 1,
-            random_state=0,
-        )
-        forest.fit(features(samples), samples.values).set_params(n_jobs=1)
-        return Prediction(in_chunks(lambda rows: forest.predict(features(at.take(rows))), len(at), 50_000))
-
-    @staticmethod
-    def _ordered(samples: Samples, places: Places, name: str) -> np.ndarray:
-        """A class stands for its mean, so that one split can part any classes that differ."""
-        there = design(samples, places, [name])
-        return there[:, 0] if name in samples.numeric else there @ _fitted(samples, (name,)).coefficients

@@ -2,42 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ...catalog.overlap.effort import in_threads
-from ...catalog.refusal import optional
+from .neighbours import PointIndex
 
 UNSEEN = -1
 """The code of a class that no sample has."""
 
 
-def scipy(module: str) -> Any:
-    return optional(f"scipy.{module}", "samples")
-
-
-@cache
-def _libraries() -> Any:
-    scipy("linalg")
-    return optional("threadpoolctl", "samples").ThreadpoolController()
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """The matrices here are small and many. BLAS's own threads would mostly wait for each other, and for ours."""
-    return _libraries().limit(limits=1, user_api="blas")
-
-
-@dataclass(frozen=True, eq=False)
 class Places:
     """A covariate is an array of floats or, if it is nominal, of integer codes. It has no gaps."""
 
-    xy: np.ndarray
-    covariates: Mapping[str, np.ndarray] = field(default_factory=dict)
+    def __init__(self, xy: np.ndarray, covariates: Mapping[str, np.ndarray] | None = None) -> None:
+        self.xy, self.covariates = xy, covariates or {}
 
     def __len__(self) -> int:
         return len(self.xy)
@@ -45,11 +26,11 @@ class Places:
     def take(self, rows: np.ndarray | slice) -> Places:
         return Places(self.xy[rows], {name: values[rows] for name, values in self.covariates.items()})
 
-    @property
+    @cached_property
     def nominal(self) -> list[str]:
         return [name for name, values in self.covariates.items() if values.dtype.kind == "i"]
 
-    @property
+    @cached_property
     def numeric(self) -> list[str]:
         return [name for name, values in self.covariates.items() if values.dtype.kind == "f"]
 
@@ -57,13 +38,19 @@ class Places:
         return np.column_stack([np.empty((len(self), 0)), *(self.covariates[name] for name in names)])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Samples(Places):
-    """Values at distinct places."""
+    """Values at distinct places. While a parameter is tuned, each is predicted only from those farther than `apart`."""
 
-    values: np.ndarray
-    apart: float = 0
-    """While a parameter is tuned, a sample is predicted only from others farther off than this."""
+    def __init__(
+        self,
+        xy: np.ndarray,
+        covariates: Mapping[str, np.ndarray] | None = None,
+        *,
+        values: np.ndarray,
+        apart: float = 0,
+    ) -> None:
+        super().__init__(xy, covariates)
+        self.values, self.apart, self.index = values, apart, PointIndex(xy)
 
     def take(self, rows: np.ndarray | slice) -> Samples:
         places = super().take(rows)
@@ -71,43 +58,9 @@ class Samples(Places):
 
     def of(self, values: np.ndarray) -> Samples:
         """The same places with other values."""
-        return replace(self, values=values)
-
-    def some(self, most: int) -> np.ndarray:
-        """All rows or, where there are more than `most`, the same random ones every time."""
-        return np.sort(np.random.default_rng(0).permutation(len(self))[:most])
-
-    @cached_property
-    def tree(self) -> Any:
-        return scipy("spatial").KDTree(self.xy)
-
-    def nearest(self, xy: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each place, the distances and rows of its nearest samples, nearest first."""
-        distance, rows = self.tree.query(xy, min(count, len(self)))
-        return distance.reshape(len(xy), -1), rows.reshape(len(xy), -1)
-
-    def others(self, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """`nearest` for some of the samples themselves, passing over those within `apart`."""
-        count = max(1, min(count, len(self) // 2))
-        within = self.tree.query_ball_point(self.xy[rows], self.apart, return_length=True)
-        columns = np.minimum(within, min(len(self) - count, 500))[:, None] + np.arange(count)
-        distance, found = self.nearest(self.xy[rows], int(columns.max()) + 1)
-        return np.take_along_axis(distance, columns, 1), np.take_along_axis(found, columns, 1)
-
-    @cached_property
-    def diagonal(self) -> float:
-        return float(np.hypot(*np.ptp(self.xy, axis=0)))
-
-    @cached_property
-    def breadth(self) -> float:
-        """The spread across the main direction as a share of that along it: overall, or among neighbours."""
-        near = self.xy[self.nearest(self.xy[self.some(50)], 30)[1]]
-        return float(max(_breadth(self.xy), np.median([_breadth(xy) for xy in near])))
-
-
-def _breadth(xy: np.ndarray) -> float:
-    across, along = np.linalg.eigvalsh(np.cov(xy.T)) if len(xy) > 2 else (0, 1)
-    return np.sqrt(max(across, 0) / along)
+        other = Samples(self.xy, self.covariates, values=values, apart=self.apart)
+        other.index = self.index
+        return other
 
 
 class Prediction(NamedTuple):
@@ -116,12 +69,6 @@ class Prediction(NamedTuple):
     """Of the error, where the predictor has a model of it."""
     uncertainty: np.ndarray | None = None
     """One minus the similarity of the most similar sample."""
-
-
-def in_chunks(work: Callable[[slice], Any], count: int, size: int) -> np.ndarray:
-    """`work` gives one or several arrays for a slice of rows. They are joined along the last axis."""
-    chunks = [slice(start, min(start + size, count)) for start in range(0, count, max(size, 1))]
-    return np.concatenate(in_threads(work, chunks) if chunks[1:] else [work(slice(0, count))], axis=-1)
 
 
 def possible_range(values: np.ndarray) -> tuple[float, float]:

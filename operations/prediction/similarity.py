@@ -8,13 +8,15 @@ unusual place. Two classes are alike or not at all. The least similar covariate 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
+from .neighbours import some_rows
+from .parallel import in_chunks
 from .predictor import COVARIATE, Predictor, at_least
-from .samples import Places, Prediction, Samples, in_chunks
+from .samples import Places, Prediction, Samples
 
 _LEAST_TO_TUNE = 30
 _MOST_CANDIDATES = 2000
@@ -84,7 +86,7 @@ class _Similarity(Predictor):
     needs = (at_least(3), COVARIATE)
 
     covariates: tuple[str, ...] = ()
-    width: float = Field(default=1, ge=1e-3, le=1e3)
+    width: Annotated[float, Field(ge=1e-3, le=1e3)] = 1
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         """For each setting to try, the most unlikeness that counts in each row. The default comes first."""
@@ -95,8 +97,8 @@ class _Similarity(Predictor):
         names = list(self.covariates if self.given("covariates") else samples.covariates)
         if len(samples) < _LEAST_TO_TUNE or not names:
             return self.filled(covariates=tuple(names))
-        pool = samples.take(samples.some(1000))
-        tested = pool.take(pool.some(200))
+        pool = samples.take(some_rows(len(samples), 1000))
+        tested = pool.take(some_rows(len(pool), 200))
         each = Likeness(samples, names, self.width).unlike(tested, pool).astype(np.float32)
         apart = np.linalg.norm(tested.xy[:, None] - pool.xy, axis=2) > samples.apart
         barred = np.where(apart, 0, 1e30).astype(np.float32)
@@ -129,7 +131,7 @@ class Ipsm(_Similarity):
     name = "ipsm"
     formula = "Σ S · z / Σ S over S ≥ threshold, S = min over covariates"
 
-    threshold: float = Field(default=0.5, ge=0, le=1)
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         thresholds = [self.threshold] if self.given("threshold") else [0.5, 0.1, 0.001]
@@ -149,7 +151,7 @@ class OptimalSimilarity(_Similarity):
     formula = "Σ S · z / Σ S over the most similar share"
     needs = (at_least(10), COVARIATE)
 
-    share: float = Field(default=0.25, gt=0, le=1)
+    share: Annotated[float, Field(gt=0, le=1)] = 0.25
 
     def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
         ordered, shares = np.sort(unlike), [self.share] if self.given("share") else [0.25, 0.02, 0.05, 0.1, 0.5]
@@ -165,7 +167,7 @@ class OptimalSimilarity(_Similarity):
 def sample_next(likeness: Likeness, places: Places, count: int) -> list[tuple[int, float]]:
     """The places that would lower the mean uncertainty most, in turn, each with the mean that it would leave."""
     best = 1 - np.asarray(likeness.predict(places).uncertainty)
-    rows = np.sort(np.random.default_rng(0).permutation(len(places))[:_MOST_CANDIDATES])
+    rows = some_rows(len(places), _MOST_CANDIDATES)
     some, best = places.take(rows), best[rows]
     similar = in_chunks(lambda part: np.exp(-likeness.unlike(some, some.take(part)).max(axis=0)), len(some), 100)
     chosen = []

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .samples import Samples, in_chunks, one_blas_thread, scipy
+from .parallel import in_chunks, one_blas_thread
+from .samples import Samples
 from .variogram import Variogram
 
 _CHUNK = 200_000
@@ -80,15 +81,17 @@ class _System:
 
     def from_all(self) -> np.ndarray:
         """One factor serves every target."""
+        from scipy.linalg import cholesky, lapack
+
         from .covariances import JITTER, between
 
-        linalg, (shape, sill, nugget), (x, y) = scipy("linalg"), self.model, self.known.xy.T.copy()
+        (shape, sill, nugget), (x, y) = self.model, self.known.xy.T.copy()
         covariances = between(shape, sill, 0.0, self.known.xy, x, y) + (nugget + JITTER) * np.eye(len(x))
         try:
-            factor = linalg.cholesky(covariances, lower=True, check_finite=False)
+            factor = cholesky(covariances, lower=True, check_finite=False)
         except np.linalg.LinAlgError:  # A smooth model with no nugget.
-            factor = linalg.cholesky(covariances + 1e-8 * np.eye(len(x)), lower=True)
-        whiten = linalg.lapack.dtrtri(factor, lower=True)[0]
+            factor = cholesky(covariances + 1e-8 * np.eye(len(x)), lower=True)
+        whiten = lapack.dtrtri(factor, lower=True)[0]  # pyright: ignore[reportAttributeAccessIssue]
         sides = whiten @ np.c_[self.known.values, self.trend]
         among, solved = sides.T @ sides, whiten.T @ sides
         bands = list(pairwise(np.linspace(0, len(x), 5).astype(int)))
@@ -112,7 +115,7 @@ class _System:
 
         def work(rows: slice) -> np.ndarray:
             at, blocks, trend, own = self._targets(rows)
-            distance, near = self.known.nearest(blocks.mean(at) if blocks else at, nearest)
+            distance, near = self.known.index.nearest(blocks.mean(at) if blocks else at, nearest)
             if blocks:
                 distance = np.linalg.norm(at[:, None] - self.known.xy[near.repeat(np.diff(blocks.starts), 0)], axis=2)
             towards = sill * correlations(shape, np.square(distance).ravel()).reshape(distance.shape)
@@ -132,10 +135,10 @@ class _System:
         """A block that reaches past the samples nearest its centre takes those nearest its nodes."""
         centres = blocks.mean(self.at)
         radii = np.hypot(*(self.at - centres.repeat(np.diff(blocks.starts), 0)).T)
-        wide = np.maximum.reduceat(radii, blocks.starts[:-1]) > self.known.nearest(centres, nearest)[0][:, -1]
+        wide = np.maximum.reduceat(radii, blocks.starts[:-1]) > self.known.index.nearest(centres, nearest)[0][:, -1]
         for block, (start, end) in enumerate(pairwise(blocks.starts)):
             if wide[block]:
-                near = self.known.nearest(self.at[start:end], 8)[1].T.ravel()
+                near = self.known.index.nearest(self.at[start:end], 8)[1].T.ravel()
                 near = near[np.sort(np.unique(near, return_index=True)[1])][:_MOST_FOR_A_BLOCK]
                 drift = self.drift and (self.drift[0][near], self.drift[1][start:end])
                 alone = blocks.cut(slice(block, block + 1))[1]

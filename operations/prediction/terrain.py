@@ -7,8 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from .samples import scipy
-
 POSITION_CELLS = 10
 """Relative position looks this many cells each way."""
 _FLATTEST = 1e-3
@@ -78,9 +76,11 @@ class Terrain:
 
     def relative_position(self) -> np.ndarray:
         """Height between the lowest ground within ten cells, 0, and the highest, 1."""
-        filters, size, void = scipy("ndimage"), 2 * POSITION_CELLS + 1, np.isnan(self.heights)
-        low = filters.minimum_filter(np.where(void, np.inf, self.heights), size, mode="nearest")
-        high = filters.maximum_filter(np.where(void, -np.inf, self.heights), size, mode="nearest")
+        from scipy import ndimage
+
+        size, void = 2 * POSITION_CELLS + 1, np.isnan(self.heights)
+        low = ndimage.minimum_filter(np.where(void, np.inf, self.heights), size, mode="nearest")
+        high = ndimage.maximum_filter(np.where(void, -np.inf, self.heights), size, mode="nearest")
         return np.divide(self.heights - low, high - low, out=np.where(void, np.nan, 0.5), where=high > low)
 
     def wetness(self) -> np.ndarray:

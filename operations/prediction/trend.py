@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
+from ...catalog.geometry.atlas import remembered
 from .samples import Places, Samples
 
 _RARE = 3
@@ -15,17 +17,24 @@ _MOST_CLASSES = 30
 
 def design(samples: Samples, at: Places, names: Sequence[str]) -> np.ndarray:
     """Standardised numbers and centred indicators of classes. A rare or unseen class lies at the centre."""
-    columns = [np.empty((len(at), 0))]
-    for name in names:
-        known, there = samples.covariates[name], at.covariates[name]
-        if name in samples.numeric:
-            columns.append((there[:, None] - known.mean()) / (known.std() or np.inf))
-            continue
-        classes, counts = np.unique(known, return_counts=True)
-        common = np.argsort(-counts, kind="stable")[: min((counts >= _RARE).sum(), _MOST_CLASSES)]
-        members = there[:, None] == classes[common]
-        columns.append(((members - counts[common] / counts[common].sum()) * members.any(axis=1)[:, None])[:, 1:])
-    return np.hstack(columns)
+    return np.hstack([np.empty((len(at), 0)), *(_encoder(samples, name)(at.covariates[name]) for name in names)])
+
+
+@remembered
+def _encoder(samples: Samples, name: str) -> Callable[[np.ndarray], np.ndarray]:
+    known = samples.covariates[name]
+    if name in samples.numeric:
+        mean, spread = known.mean(), known.std() or np.inf
+        return lambda values: (values[:, None] - mean) / spread
+    classes, counts = np.unique(known, return_counts=True)
+    common = np.argsort(-counts, kind="stable")[: min((counts >= _RARE).sum(), _MOST_CLASSES)]
+    shares = counts[common] / counts[common].sum()
+
+    def indicators(values: np.ndarray) -> np.ndarray:
+        members = values[:, None] == classes[common]
+        return ((members - shares) * members.any(axis=1)[:, None])[:, 1:]
+
+    return indicators
 
 
 class Trend:
@@ -46,19 +55,26 @@ class Trend:
         return self.noise * (1 / self._count + ((there @ self._inverse) * there).sum(axis=1))
 
 
-def stepwise(samples: Samples, names: Sequence[str] | None = None) -> tuple[str, ...]:
+@remembered
+def fitted_trend(samples: Samples, names: tuple[str, ...]) -> Trend:
+    return Trend(samples, design(samples, samples, names))
+
+
+@remembered
+def stepwise(samples: Samples, names: tuple[str, ...] | None = None) -> tuple[str, ...]:
     """Add or drop one covariate at a time while that lowers the BIC, corrected for few samples."""
-    names, count = list(samples.covariates if names is None else names), len(samples)
+    names, count = tuple(samples.covariates) if names is None else names, len(samples)
     parts = [design(samples, samples, [name]) for name in names]
     owner = np.repeat(np.arange(len(names)), [part.shape[1] for part in parts])
     columns = np.column_stack([*parts, samples.values - samples.values.mean()])
     gram = columns.T @ columns
 
+    @cache
     def criterion(chosen: frozenset[int]) -> float:
         used = np.flatnonzero([each in chosen for each in owner])
         if (spare := count - len(used) - 3) < 1:
             return np.inf
-        solved = np.linalg.solve(gram[np.ix_(used, used)] + 1e-9 * np.eye(len(used)), gram[used, -1])
+        solved = np.linalg.solve(gram[used][:, used] + 1e-9 * np.eye(len(used)), gram[used, -1])
         squares = max(gram[-1, -1] - solved @ gram[used, -1], 1e-9 * gram[-1, -1], 1e-300)
         return count * np.log(squares) + np.log(count) * (len(used) + 2) * count / spare
 

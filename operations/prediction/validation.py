@@ -44,7 +44,7 @@ class Trials:
 
 
 def without(samples: Samples, rows: np.ndarray) -> Samples:
-    return samples.take(np.setdiff1d(np.arange(len(samples)), rows))
+    return samples.take(np.delete(np.arange(len(samples)), rows))
 
 
 def trials(samples: Samples, needed: np.ndarray) -> Trials:
@@ -82,11 +82,11 @@ def _spread_seeds(xy: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 def _split(samples: Samples, seeds: np.ndarray, clusters: int, used: int, random: np.random.Generator) -> _Split:
     alone = clusters == len(samples)
-    cluster = np.arange(clusters) if alone else samples.take(seeds[:clusters]).nearest(samples.xy, 1)[1][:, 0]
+    cluster = np.arange(clusters) if alone else samples.take(seeds[:clusters]).index.nearest(samples.xy, 1)[1][:, 0]
     fold = (random.permutation(clusters) % FOLDS)[cluster]
     folds = [np.flatnonzero(fold == each) for each in np.unique(fold)]
     folds = [rows for rows in folds if len(rows) <= 0.6 * len(samples)][:used]
-    distance = np.concatenate([without(samples, rows).nearest(samples.xy[rows], 1)[0][:, 0] for rows in folds])
+    distance = np.concatenate([without(samples, rows).index.nearest(samples.xy[rows], 1)[0][:, 0] for rows in folds])
     # A crowded cluster stands for no more of the target than a lone sample does.
     weights = 1 / np.bincount(cluster)[cluster[np.concatenate(folds)]]
     return _Split(folds, distance, weights / weights.sum())

@@ -62,7 +62,7 @@ def sample_variogram(samples: Samples, cutoff: float | None = None, bins: int = 
     """Half the mean squared difference of the pairs in each bin, by default up to a third of the diagonal."""
     from .covariances import binned_pairs
 
-    cutoff = cutoff or samples.diagonal / 3
+    cutoff = cutoff or samples.index.diagonal / 3
     order = np.argsort(samples.xy[:, 0], kind="stable")
     x = samples.xy[order, 0]
     visited = (np.searchsorted(x, x + cutoff) - np.arange(len(x))).sum()
@@ -76,13 +76,9 @@ def sample_variogram(samples: Samples, cutoff: float | None = None, bins: int = 
 
 
 def kriging_lags(samples: Samples, sectors: int = 1) -> Lags:
-    """The lags that kriging draws on. Among many samples, clusters far apart or strays, those are the shorter ones."""
-    distances = samples.nearest(samples.xy[samples.some(50)], 250)[0]
-    reach = np.median(distances[:, -1]) if len(samples) > 500 else 4 * np.median(distances[:, (len(samples) + 2) // 4])
-    off = np.hypot(*(samples.xy - np.median(samples.xy, axis=0)).T)
-    cutoff = min(samples.take(np.flatnonzero(off <= 3 * np.quantile(off, 0.9))).diagonal / 3, float(reach))
-    lags = sample_variogram(samples, cutoff, sectors=sectors)
-    return lags if len(lags.pairs) else sample_variogram(samples, samples.diagonal, sectors=sectors)
+    """The lags that kriging draws on, or all if none is that short."""
+    lags = sample_variogram(samples, samples.index.kriging_reach, sectors=sectors)
+    return lags if len(lags.pairs) else sample_variogram(samples, samples.index.diagonal, sectors=sectors)
 
 
 def fit(lags: Lags, models: Sequence[Model] = MODELS, range: float | None = None) -> Variogram:
@@ -112,20 +108,12 @@ def _misfit(fitted: tuple[float, Variogram]) -> float:
 def _fit(
     model: Model, distance: np.ndarray, gamma: np.ndarray, weights: np.ndarray, fixed: float | None, rounds: int = 5
 ) -> tuple[float, Variogram]:
-    """Nugget and sill are linear given the range, which is found on ever finer scales."""
-    weights, low, high = weights / weights.sum(), fixed or distance.min() / 2, fixed or distance.max() * 4
-    while True:
-        ranges = low * (high / low) ** np.linspace(0, 1, 25)
-        curves = rise(model, distance / ranges[:, None])
-        mean_curve, mean = curves @ weights, gamma @ weights
-        centred = curves - mean_curve[:, None]
-        sill = np.maximum(centred @ (weights * gamma) / np.maximum(centred**2 @ weights, 1e-12), 0)
-        sill = np.where(sill * mean_curve > mean, curves @ (weights * gamma) / (curves**2 @ weights), sill)
-        nugget = np.maximum(mean - sill * mean_curve, 0)
-        misfits = (nugget[:, None] + sill[:, None] * curves - gamma) ** 2 @ weights
-        best = int(misfits.argmin())
-        low, high = ranges[max(best - 1, 0)], ranges[min(best + 1, len(ranges) - 1)]
-        if not (rounds := rounds - 1):
-            break
+    """The misfit, and the variogram. Its range is `fixed`, or sought from half the least distance to far beyond."""
+    from .covariances import least_squares
+
+    low, high = (fixed, fixed) if fixed else (distance.min() / 2, distance.max() * 4)
+    misfit, nugget, sill, range = least_squares(
+        MODELS.index(model), distance, gamma, weights / weights.sum(), float(low), float(high), rounds
+    )
     least = _LEAST_GAUSSIAN_NUGGET * gamma.max() if model == "gaussian" else 0
-    return misfits[best], Variogram(model, float(max(nugget[best], least)), float(sill[best]), float(ranges[best]))
+    return misfit, Variogram(model, float(max(nugget, least)), sill, range)

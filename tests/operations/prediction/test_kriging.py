@@ -28,7 +28,7 @@ def textbook(variogram, xy, values, trend, at, trend_at):
 def test_universal_kriging_solves_the_textbook_system(survey, model, nearest):
     variogram, here, there = Variogram(model, 5, 80, 300), survey.matrix(["wet"]), np.array([[0.5], [-1], [2]])
     found = krige(survey, variogram, AT, drift=(here, there), nearest=nearest)
-    for place, rows in enumerate(survey.nearest(AT, nearest)[1]):
+    for place, rows in enumerate(survey.index.nearest(AT, nearest)[1]):
         known = survey.xy[rows], survey.values[rows], np.c_[np.ones(nearest), here[rows]]
         assert found[:, place] == pytest.approx(textbook(variogram, *known, AT[place], [1, *there[place]]), rel=1e-6)
 
