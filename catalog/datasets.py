@@ -29,7 +29,8 @@ class Dataset:
         self.pinned: set[str] = set()
         """Declared columns to which nothing is added by inference, not even a base."""
         self._host, self._model = host, model
-        rows.given_decimal = decimal
+        if decimal:
+            rows.default_decimal = decimal
         self._follows = False
 
     @property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -13,29 +12,22 @@ import shapely
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
+from .attribute_table import AttributeTable
 from .files import DataFile, open_file
-from .files.keys import Key, sample_rows
 from .geometry import planes
 from .geometry.antimeridian import cut_at_antimeridian
-from .numbers import Censored, Numbers, censored, decimal_mark, not_numeric, numbers
 from .overlap import Polygons
-from .refusal import Refusal, listed
-
-_NAMES_A_ROW = ("name", "naam", "nom", "code", "id", "fips")
+from .refusal import Refusal
 
 
-class Layer:
-    """One file's or frame's rows. A table is a layer without geometry. Nothing here modifies the input."""
+class Layer(AttributeTable):
+    """An attribute table with its shapes. A table is a layer without geometry."""
 
     is_at_hand = True
     """Whether the shapes are in this process, and not on a cluster or behind a crosswalk."""
 
     def __init__(self, name: str, origin: DataFile | pd.DataFrame) -> None:
-        self.name, self.origin = name, origin
-        self._read: dict[str, pd.Series] = {}
-        self.given_decimal: str | None = None
-        """The user's decimal mark, for numbers in text whose mark the table's cells do not settle."""
-        self._parsed: dict[tuple[str, bool], Numbers] = {}
+        super().__init__(name, origin)
         self._planes: dict[CRS, Polygons] = {}
         self._given_crs: CRS | None = None
         self._repaired_before = np.empty(0, int)
@@ -45,105 +37,22 @@ class Layer:
         file = open_file(path)
         return cls(file.name, file)
 
-    def __len__(self) -> int:
-        return len(self.origin) if isinstance(self.origin, pd.DataFrame) else self.origin.rows
-
-    @property
-    def file(self) -> DataFile | None:
-        return None if isinstance(self.origin, pd.DataFrame) else self.origin
-
     @cached_property
     def has_geometry(self) -> bool:
         if isinstance(self.origin, pd.DataFrame):
             return isinstance(self.origin, gpd.GeoDataFrame) and self.origin.active_geometry_name is not None
         return self.origin.has_geometry
 
-    @cached_property
-    def columns(self) -> list[str]:
-        if not isinstance(self.origin, pd.DataFrame):
-            return list(self.origin.columns)
-        return [str(name) for name, dtype in self.origin.dtypes.items() if dtype.name != "geometry"]
-
     @property
     def geometry_name(self) -> object:
         return self.origin.active_geometry_name if isinstance(self.origin, gpd.GeoDataFrame) else "geometry"
 
-    def load(self, names: Iterable[str]) -> None:
-        """Read these columns in one pass."""
-        if not (wanted := [name for name in dict.fromkeys(names) if name not in self._read]):
-            return
-        if isinstance(self.origin, pd.DataFrame):
-            frame, places = self.origin, [str(name) for name in self.origin.columns]
-            if twice := [name for name in wanted if places.count(name) > 1]:
-                raise Refusal("repeated-column", f"{self.name} has several columns named {twice[0]}.", ["Rename one."])
-            frame = pd.DataFrame(frame).iloc[:, [places.index(name) for name in wanted]].reset_index(drop=True)
-            self._read |= {name: column for name, (_, column) in zip(wanted, frame.items(), strict=True)}
-        else:
-            frame = self.origin.read(wanted, geometry=False).reset_index(drop=True)
-            self._read |= {name: frame.iloc[:, frame.columns.get_loc(name)] for name in wanted}
-
-    def column(self, name: str) -> pd.Series:
-        self.load([name])
-        return self._read[name]
-
-    def table(self, names: Iterable[str] | None = None) -> pd.DataFrame:
-        names = self.columns if names is None else list(names)
-        self.load(names)
-        return pd.DataFrame({name: self._read[name] for name in names}, index=pd.RangeIndex(len(self)), copy=False)
-
-    def numbers(self, name: str, *, margin: bool = False) -> Numbers:
-        """A column in the file's own row order, with publishers' codes decoded. Some mean 0 in a `margin`."""
-        if (name, margin) not in self._parsed:
-            if (parsed := numbers(self.column(name), self._decimal, margin=margin)) is None:
-                raise not_numeric(self.column(name))
-            self._parsed[name, margin] = parsed
-        return self._parsed[name, margin]
-
-    def censored(self, name: str) -> Censored | None:
-        """A column's cells such as `<0.5`, which are missing among its `numbers`."""
-        return censored(self.column(name), self._decimal)
-
-    def _decimal(self) -> str | None:
-        return self._decimal_in_cells or self.given_decimal or (self.file and self.file.decimal)
-
-    @cached_property
-    def _decimal_in_cells(self) -> str | None:
-        return decimal_mark(self.table())
-
     def frame(self) -> gpd.GeoDataFrame:
         """All rows and columns, as a copy to which results can be added."""
-        frame = self.origin.copy() if isinstance(self.origin, pd.DataFrame) else self.origin.read()
+        frame = self.read_all()
         assert isinstance(frame, gpd.GeoDataFrame)
-        self.__dict__.setdefault("geometry", frame.geometry)
+        vars(self).setdefault("geometry", frame.geometry)  # So the shapes are not read twice.
         return frame.set_crs(self._given_crs, allow_override=True) if self._given_crs else frame
-
-    @cached_property
-    def naming_column(self) -> str | None:
-        """The column by which a person would know a row."""
-        likely = (name for word in _NAMES_A_ROW for name in self.columns if word in name.lower())
-        text = (name for name in self.columns[:3] if pd.api.types.is_string_dtype(self.column(name)))
-        return next(likely, None) or next(text, None)
-
-    @cached_property
-    def key(self) -> pd.Series | None:
-        """A column, or a frame's named index, that tells every row apart. Codes go before names."""
-        keys = (Key(column, sample_rows(len(self), 500, 0)) for column in self._named_series())
-        usable = (
-            key for key in keys if (key.is_code or key.is_words) and len(key.whole.drop_null().unique()) == len(self)
-        )
-        best = min(usable, key=lambda key: (not key.is_code, key.counts_rows), default=None)
-        return None if best is None else best.series
-
-    def _named_series(self) -> Iterator[pd.Series]:
-        if isinstance(self.origin, pd.DataFrame) and self.origin.index.name is not None:
-            yield self.origin.index.to_series().reset_index(drop=True)
-        yield from (column for _, column in self.table().items() if column.dtype.kind in "iufOU")
-
-    def name_rows(self, rows: Iterable[int] | np.ndarray) -> str:
-        """Rows as a person would find them: by a name or code where there is one, and by number from 1."""
-        key, rows = self.naming_column, list(rows)
-        shown = [f"{self.column(key).iloc[row]} (row {row + 1})" if key else f"row {row + 1}" for row in rows[:6]]
-        return listed([*shown, *rows[6:]])
 
     @cached_property
     def geometry(self) -> gpd.GeoSeries:
@@ -168,7 +77,11 @@ class Layer:
             raise Refusal("bad-crs", f"{crs} is not a known CRS.", ["Give a code such as --crs EPSG:4326"]) from error
         if self.has_geometry and (override or self._crs_fault):
             self._given_crs = given
-            self.__dict__.pop("_crs_fault", None)
+            self._forget("_crs_fault", "crs")
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
 
     @property
     def _stated_crs(self) -> CRS | None:
@@ -218,9 +131,9 @@ class Layer:
     @property
     def repaired(self) -> np.ndarray:
         """The rows whose polygons were invalid, if the polygons have been needed."""
-        return np.union1d(self._repaired_before, self.polygons.repaired if "polygons" in self.__dict__ else []).astype(
-            int
-        )
+        if "polygons" not in vars(self):
+            return np.empty(0, int)
+        return np.union1d(self._repaired_before, self.polygons.repaired).astype(int)
 
     @cached_property
     def kept(self) -> np.ndarray:
@@ -232,8 +145,7 @@ class Layer:
         before = self.polygons
         self.kept = np.divide(polygons.areas, before.areas, out=np.ones(len(self)), where=before.areas > 0)
         self.polygons, self._repaired_before, self._planes = polygons, before.repaired, {}
-        for derived in ("_km2_per_square_unit", "area"):
-            self.__dict__.pop(derived, None)
+        self._forget("_km2_per_square_unit", "area")
 
     @cached_property
     def _km2_per_square_unit(self) -> np.ndarray | float | None:

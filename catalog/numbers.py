@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -41,10 +42,10 @@ class Censored:
     """NaN where the cell does not state it, as in `<LOD`."""
 
 
-def numbers(series: pd.Series, decimal: DecimalMark = None, *, margin: bool = False) -> Numbers | None:
+def numbers(series: pd.Series, decimal: DecimalMark = None, *, table: str = "", margin: bool = False) -> Numbers | None:
     """The column as numbers, or None if it holds names, dates or codes.
 
-    In a `margin` of error, the ACS marks for "no sampling error" are 0.
+    `table` names the column's table in a refusal. In a `margin` of error, the ACS marks for "no sampling error" are 0.
 
     >>> numbers(pd.Series(["1,204.5", "(X)", "-666666666"]))
     Numbers(values=array([1204.5,    nan,    nan]), decoded={'(X)': 1, '-666666666': 1})
@@ -53,7 +54,7 @@ def numbers(series: pd.Series, decimal: DecimalMark = None, *, margin: bool = Fa
     if series.dtype.kind in "biuf":
         values = series.to_numpy(np.float64, copy=True, na_value=np.nan)
     elif text := _number_text(series):
-        values, marks = _parse(series, text, text.side == 0, decimal), text.marks
+        values, marks = _parse(series, text, text.side == 0, decimal, table), text.marks
         values[text.side != 0] = np.nan
         if margin and marks.pop(_NO_SAMPLING_ERROR_MARK, 0):
             values[matches(text.cells, r"^\s*\*{5}\s*$")] = 0
@@ -65,7 +66,7 @@ def numbers(series: pd.Series, decimal: DecimalMark = None, *, margin: bool = Fa
     return Numbers(values, dict(marks + blank_codes(values, was_float32=was_float32)))
 
 
-def censored(series: pd.Series, decimal: DecimalMark = None) -> Censored | None:
+def censored(series: pd.Series, decimal: DecimalMark = None, *, table: str = "") -> Censored | None:
     """The censored cells of a column of numbers, if it has any. To `numbers` they are missing.
 
     >>> censored(pd.Series(["1,2", "< 0,5", ">100", "<LOD"]))
@@ -73,7 +74,7 @@ def censored(series: pd.Series, decimal: DecimalMark = None) -> Censored | None:
     """
     if not (text := _number_text(series)) or not len(rows := np.flatnonzero(text.side)):
         return None
-    return Censored(rows, text.side[rows] < 0, _parse(series, text, text.side != 0, decimal)[rows])
+    return Censored(rows, text.side[rows] < 0, _parse(series, text, text.side != 0, decimal, table)[rows])
 
 
 def decimal_mark(table: pd.DataFrame) -> str | None:
@@ -81,6 +82,17 @@ def decimal_mark(table: pd.DataFrame) -> str | None:
     texts = (_number_text(column) for _, column in table.items())
     marks = {mark for text in texts if text for mark in text.decimal_marks}
     return marks.pop() if len(marks) == 1 else None
+
+
+def may_group_with_points(column: pd.Series) -> bool:
+    """Whether a column of text has numbers with commas, with two points, or such as 12.500 beside 987."""
+
+    def holds(pattern: str) -> bool:
+        return bool(column.str.contains(pattern, na=False).any())
+
+    if not holds(r"\d,\d|\.\d\d0\b|\.\d{3}\."):
+        return False
+    return holds(r"^\W*[\d.\s]+,\d|^\W*\d+\.\d{3}\.\d{3}") or (holds(r"^-?[1-9]\d{0,2}$") and holds(r"\.\d\d0\b"))
 
 
 def not_numeric(series: pd.Series) -> Refusal:
@@ -112,7 +124,9 @@ def _number_text(series: pd.Series) -> NumberText | None:
     return None if text.stray.any() or only_letters else text
 
 
-def _parse(series: pd.Series, text: NumberText, wanted: NDArray[np.bool_], decimal: DecimalMark) -> NDArray[np.float64]:
+def _parse(
+    series: pd.Series, text: NumberText, wanted: NDArray[np.bool_], decimal: DecimalMark, table: str
+) -> NDArray[np.float64]:
     if not (ambiguous := text.is_ambiguous & wanted).any():
         return text.parse(None)
     if mark := decimal() if callable(decimal) else decimal:
@@ -120,7 +134,8 @@ def _parse(series: pd.Series, text: NumberText, wanted: NDArray[np.bool_], decim
     row = int(ambiguous.argmax())
     digits = text.digits[row].as_py()
     small, large = digits.replace(",", "."), re.sub("[.,]", "", digits)
-    by_point, by_comma = (large, small) if "," in digits else (small, large)
+    readings = {".": large, ",": small} if "," in digits else {".": small, ",": large}
     cause = f"`{series.name}` holds `{series.iloc[row]}` in row {row + 1}, which may be {large} or {small}."
-    fixes = [f"Add --decimal . to read it as {by_point}", f"Add --decimal , to read it as {by_comma}"]
+    scope = f"{shlex.quote(table)}=" if table else ""
+    fixes = [f"Add --decimal {scope}{mark} to read it as {reading}" for mark, reading in readings.items()]
     raise Refusal("ambiguous-number", cause, fixes)

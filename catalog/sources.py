@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from .files import DataFile, find_files
 from .layers import Layer
 from .points import located
-from .refusal import Refusal
+from .refusal import Refusal, suggestion
 
 Source = pd.DataFrame | str | os.PathLike[str]
 Sources = Source | Sequence[Source] | Mapping[str, Source]
@@ -54,6 +54,31 @@ def crosswalk_among(layers: list[Layer], via: Source) -> Layer:
         crosswalk.name += "_via"
     layers.append(crosswalk)
     return crosswalk
+
+
+def assume_decimal(layers: Mapping[str, Layer], specs: Iterable[str]) -> None:
+    """Apply `--decimal`. `TABLE=MARK` is for that table, and a bare mark for those whose cells show none.
+
+    Among several tables, a bare comma is as likely meant for another as for a comma-separated one, which is then
+    refused if it needs a mark.
+    """
+    tables = {layer for layer in layers.values() if not (layer.file.has_geometry if layer.file else layer.has_geometry)}
+    marks: dict[str, str] = {}
+    for spec in specs:
+        name, _, mark = spec.rpartition("=")
+        if mark not in (".", ","):
+            raise Refusal("bad-decimal", f"`{mark}` is not a decimal mark.", ["Use --decimal . or --decimal ,"])
+        if marks.setdefault(name, mark) != mark:
+            raise Refusal("bad-decimal", "--decimal gives both marks.", ["Give each table one: --decimal TABLE=,"])
+        if name in layers:
+            layers[name].stated_decimal = mark
+        elif name:
+            cause = f"--decimal names a table {name}, and there is none."
+            raise Refusal("bad-decimal", cause, [suggestion(name, layers)])
+        else:
+            for layer in layers.values():
+                is_doubtful = mark == "," and layer.is_comma_separated and len(tables) > 1
+                layer.default_decimal = None if is_doubtful else mark
 
 
 def is_same_file(file: DataFile, layer: Layer) -> bool:

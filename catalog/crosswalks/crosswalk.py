@@ -11,10 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..catalog import Catalog
-from ..datasets import Dataset
 from ..files import Join
 from ..layers import Layer
-from ..numbers import not_numeric
 from ..quantities import quoted
 from ..refusal import Refusal, listed, suggestion
 from ..targets.forms import Target, is_derived
@@ -42,7 +40,6 @@ class Crosswalk:
     ) -> None:
         self.rows = rows
         self._on, self._given, self._catalog, self._key = on, given, catalog, key
-        self._data = Dataset(self.rows, self.host, decimal)
         self._is_ours, self._unweighted = names.is_ours(self.rows.columns), list(weights) == ["none"]
         self._choices = [] if self._unweighted else [parse_choice(spec, self.rows.columns) for spec in weights]
         ids, _, target_key = (ids or "").partition("=")
@@ -73,7 +70,7 @@ class Crosswalk:
 
     def _numbers(self, name: str) -> np.ndarray | None:
         with suppress(Refusal):
-            return self._data.numbers(name).values
+            return self.rows.numbers(name).values
 
     @cached_property
     def _ids(self) -> dict[str, Ids]:
@@ -116,13 +113,13 @@ class Crosswalk:
         if self._is_ours:
             choices = [Choice(names.SOURCE_SHARE), *choices]
         weights = {
-            choice: Weight(choice.column, self._data.numbers(choice.column).values, sources, targets)
+            choice: Weight(choice.column, self.rows.numbers(choice.column).values, sources, targets)
             for choice in choices
         }
         rows = Rows(sources, targets, target_rows, weights)
         if self._is_ours:
-            km2 = self._data.numbers(names.KM2).values if names.KM2 in self.rows.columns else None
-            rows = replace(rows, cover=self._data.numbers(names.TARGET_SHARE).values, km2=km2)
+            km2 = self.rows.numbers(names.KM2).values if names.KM2 in self.rows.columns else None
+            rows = replace(rows, cover=self.rows.numbers(names.TARGET_SHARE).values, km2=km2)
         zones, table, reach = zones_and_pieces(self.rows.name, rows, len(self.target))
         self._catalog.atlas.tell(zones, self.target, table, reach)
         used = listed(dict.fromkeys(choice.column for choice in choices))
@@ -172,7 +169,7 @@ class Crosswalk:
         numbers = {name: self._numbers(name) for name in columns if name not in (sources.name, targets.name)}
         for name in () if self._unweighted else filter(sounds_like_weight, numbers):
             if numbers[name] is None and self.rows.column(name).astype(str).str.match(r"[\d.]").any():
-                raise not_numeric(self.rows.column(name))
+                self.rows.numbers(name)  # Raises, and says why.
         weights = [
             Weight(name, values, sources, targets)
             for name, values in numbers.items()

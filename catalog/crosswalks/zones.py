@@ -36,7 +36,7 @@ class Undrawn(Layer):
 
     def frame(self) -> gpd.GeoDataFrame:
         """A plain table."""
-        return self.origin.copy() if isinstance(self.origin, pd.DataFrame) else self.origin.read()  # pyright: ignore
+        return self.read_all()  # pyright: ignore[reportReturnType]
 
 
 class Zones(Undrawn):

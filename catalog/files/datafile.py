@@ -41,6 +41,8 @@ class DataFile(ABC):
         self.descriptions: dict[str, str] = {}
         self.metadata: dict[str, str] = {}
         self.notes: list[str] = []
+        self.separator: str | None = None
+        """What stands between the cells of a text table."""
 
     @property
     def address(self) -> str:
@@ -49,7 +51,7 @@ class DataFile(ABC):
 
     @property
     def decimal(self) -> str | None:
-        """The decimal mark of numbers stored as text, where a text table or sheet settles it."""
+        """To be dropped."""
         return None
 
     def read(self, columns: Sequence[str] | None = None, geometry: bool = True) -> pd.DataFrame:

@@ -154,6 +154,10 @@ class Key:
     def whole(self) -> Any:
         return spelled(self.series)
 
+    @property
+    def is_unique(self) -> bool:
+        return len(self.whole.drop_null().unique()) == len(self.series)
+
 
 def _share(cells: Any, pattern: str) -> float:
     return pc.mean(pc.match_substring_regex(cells, pattern).cast(pa.int8())).as_py() or 0.0

@@ -7,13 +7,12 @@ import io
 import re
 import zipfile
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..numbers import decimal_mark
 from ..refusal import Refusal, optional
 from .datafile import DataFile, Stored, reading
 from .delimited import read_grid
@@ -30,14 +29,6 @@ class _Table(DataFile):
         self._frame, self.descriptions, self.notes = find_table(grid, where, short)
         self.columns, self.rows = list(self._frame.columns), len(self._frame)
 
-    @cached_property
-    def _decimal(self) -> str | None:
-        return decimal_mark(self._frame)
-
-    @property
-    def decimal(self) -> str | None:
-        return self._decimal
-
     def _read(self, columns: list[str], geometry: bool) -> pd.DataFrame:
         return self._frame.loc[:, columns].copy()
 
@@ -46,26 +37,9 @@ class TextTable(_Table):
     """Cells stay text, so that keys keep their leading zeros."""
 
     def __init__(self, path: Path, file: Stored) -> None:
-        grid, self._separator, short = read_grid(file)
+        grid, separator, short = read_grid(file)
         super().__init__(path, grid, str(file), short)
-
-    @cached_property
-    def _decimal(self) -> str | None:
-        """Commas between cells imply a decimal point, unless some column gives reason to doubt it."""
-        if self._separator == "," and not any(_doubts_point(column) for _, column in self._frame.items()):
-            return "."
-        return decimal_mark(self._frame)
-
-
-def _doubts_point(column: pd.Series) -> bool:
-    """Numbers with commas, with two points, or such as 12.500 beside 987, which no decimal format prints."""
-
-    def holds(pattern: str) -> bool:
-        return bool(column.str.contains(pattern, na=False).any())
-
-    if not holds(r"\d,\d|\.\d\d0\b|\.\d{3}\."):
-        return False
-    return holds(r"^\W*[\d.\s]+,\d|^\W*\d+\.\d{3}\.\d{3}") or (holds(r"^-?[1-9]\d{0,2}$") and holds(r"\.\d\d0\b"))
+        self.separator = separator
 
 
 def sheets(path: Path) -> dict[str, Callable[[], DataFile]]:

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tensity.catalog.files import delimited, find_files, open_file
+from tensity.catalog.layers import Layer
 from tensity.catalog.numbers import numbers
 from tensity.catalog.refusal import Refusal
 
@@ -112,12 +113,12 @@ def test_headers(table, text, columns, rows):
     ],
 )
 def test_the_decimal_mark(table, text, value):
-    file = table(text)
+    layer = Layer("t", table(text))
     if value is None:
-        with pytest.raises(Refusal, match="--decimal"):
-            numbers(file.read()["pop"], file.decimal)
+        with pytest.raises(Refusal, match="--decimal t=,"):
+            layer.numbers("pop")
     else:
-        assert numbers(file.read()["pop"], file.decimal).values[0] == value
+        assert layer.numbers("pop").values[0] == value
 
 
 @pytest.mark.parametrize(
