@@ -7,7 +7,6 @@ from functools import cached_property
 
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 import shapely
 from pyproj import CRS
 
@@ -17,7 +16,6 @@ from .geometry import planes
 from .geometry.atlas import remembered
 from .grids import RasterFile, RasterLayer
 from .layers import Layer
-from .numbers import decimal_mark, not_numeric, numbers
 from .refusal import Refusal
 
 _AFFIX = (
@@ -70,27 +68,18 @@ class PointTable(Layer):
     def geometry(self) -> gpd.GeoSeries:
         names, given = self.coordinate_columns, self._given_crs
         in_degrees = bool(_pair(self.columns, _DEGREES)) and not (given and not given.is_geographic and names[2:])
-        xy = np.column_stack([self._numbers(name) for name in (names[:2] if in_degrees else names[-2:])])
+        xy = np.column_stack([self.numbers(name).values for name in (names[:2] if in_degrees else names[-2:])])
         placed = np.isfinite(xy).all(axis=1)
         if _is_stray_zero(xy[placed]):
             placed &= xy.any(axis=1)
         return gpd.GeoSeries(np.where(placed, shapely.points(xy), None), crs=planes.LONLAT if in_degrees else None)  # pyright: ignore
 
-    def _numbers(self, name: str) -> np.ndarray:
-        column = self.column(name)
-        is_text = not pd.api.types.is_numeric_dtype(column)
-        mark = (self.file and self.file.decimal) or decimal_mark(self.table()) if is_text else None
-        if (parsed := numbers(column, mark)) is None:
-            raise not_numeric(column)
-        return parsed.values
-
     def assume_crs(self, crs: object, *, override: bool) -> None:
         super().assume_crs(crs, override=override)
-        for derived in ("geometry", "total_bounds", "_answers"):
-            self.__dict__.pop(derived, None)
+        self._forget("geometry", "total_bounds", "_answers")
 
     def frame(self) -> gpd.GeoDataFrame:
-        table = self.origin.copy() if isinstance(self.origin, pd.DataFrame) else self.origin.read()
+        table = self.read_all()
         frame = with_geometry(table.reset_index(drop=True), self.geometry.to_numpy(), self.crs).set_axis(table.index)
         assert isinstance(frame, gpd.GeoDataFrame)
         return frame
