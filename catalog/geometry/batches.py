@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
@@ -16,8 +15,6 @@ from ..overlap.effort import Table
 
 Batch = tuple[np.ndarray, Any]
 """Places in the rows that were asked about, and what a function gave for them."""
-
-_trees: WeakKeyDictionary[Polygons, Any] = WeakKeyDictionary()
 
 
 class Scattered(Polygons, ABC):
@@ -58,12 +55,7 @@ def near(polygons: Polygons, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     if not (polygons.is_tiled or isinstance(polygons, Scattered)):
         box, row = polygons.tree.query(shapely.box(*boxes.T))
         return box, row
-    if polygons not in _trees:
-        from ..overlap.boxtree import BoxTree
-
-        present = np.flatnonzero(np.isfinite(polygons.bounds).all(axis=1))
-        _trees[polygons] = BoxTree(polygons.bounds[present]), present
-    tree, present = _trees[polygons]
+    tree, present = polygons.bounds_tree
     box, row = tree.query(np.ascontiguousarray(boxes))
     return box, present[row]
 

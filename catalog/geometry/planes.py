@@ -70,10 +70,15 @@ def area_scale(crs: CRS, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def rough_lonlat(crs: CRS, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Degrees on the CRS's own datum. Choosing a datum shift takes a tenth of a second, to move them by metres."""
+    return _to_own_degrees(crs).transform(x, y)
+
+
+@lru_cache(maxsize=64)
+def _to_own_degrees(crs: CRS) -> Transformer:
     own = crs.geodetic_crs
     is_plain = own and own.is_geographic and not own.is_derived and period(own) == 360
     from_greenwich = own and own.prime_meridian and own.prime_meridian.longitude == 0
-    return transformer(crs, own if is_plain and from_greenwich else LONLAT).transform(x, y)
+    return transformer(crs, own if is_plain and from_greenwich else LONLAT)
 
 
 def km2_per_square_unit(crs: CRS, bounds: np.ndarray) -> np.ndarray | float | None:
@@ -91,7 +96,7 @@ def km2_per_square_unit(crs: CRS, bounds: np.ndarray) -> np.ndarray | float | No
     outermost = np.concatenate([present.argmin(axis=0), present.argmax(axis=0)])
     left, bottom, right, top = present[np.concatenate([widest, outermost])].T
     xs, ys = np.linspace(left, right, 3), np.linspace(bottom, top, 3)
-    within = np.stack([area_scale(crs, x, y) for x in xs for y in ys])
+    within = area_scale(crs, xs.repeat(3, axis=0).ravel(), np.tile(ys, (3, 1)).ravel()).reshape(9, -1)
     if not (np.ptp(within, axis=0) < STEADY * within.min(axis=0)).all():
         return None
     at_centre = _scale_at(crs, (bounds[:, :2] + bounds[:, 2:]) / 2, low, high)

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..progress import Report
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]
 Table = tuple[np.ndarray, ...]
 
 # Seconds that GEOS must be expected to take before the kernel is used instead.
@@ -44,7 +45,7 @@ def _is_cached() -> bool:
     return any(here.glob(f"__pycache__/{index}")) or any(elsewhere)
 
 
-def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Report | None = None) -> list[Result]:
     """Results in the order of the jobs. An error or Ctrl-C cancels the jobs not yet begun."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     pool, results = ThreadPoolExecutor(cores, thread_name_prefix="tensity"), []
@@ -58,6 +59,6 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Pro
     return results
 
 
-def table_of(work: Callable[[Job], Table], jobs: Sequence[Job], progress: Progress | None = None) -> Table:
+def table_of(work: Callable[[Job], Table], jobs: Sequence[Job], progress: Report | None = None) -> Table:
     """The jobs' tables, one under another."""
     return tuple(map(np.concatenate, zip(*in_threads(work, jobs, progress), strict=True)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .boxtree import BoxTree
-from .effort import Table
+from .effort import Table, table_of
 from .jit import compiled
 from .pairs import summed
 from .polygons import Polygons
@@ -20,7 +20,7 @@ def holders(polygons: Polygons, xy: np.ndarray) -> Table:
         turns = _windings(tiles.points, tiles.starts, tile, xy[known[point]] - tiles.origins[tile])
         return tiles.owners[tile], known[point], turns
 
-    row, point, turns = map(np.concatenate, zip(*map(wind, polygons.blocks), strict=True))
+    row, point, turns = table_of(wind, polygons.blocks)
     return summed([row, point], turns)[:2]
 
 

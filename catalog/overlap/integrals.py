@@ -143,6 +143,7 @@ def _pair_area(a: Tiles, b: Tiles, p: int, q: int, e: np.ndarray, f: np.ndarray)
         winding = -_winding(e, m, west)
         if winding == 0 or window == box_b:
             return winding * b.areas[q], ROUNDING * abs(winding * b.areas[q])
+    m, n = _flatten(e, m, window), _flatten(f, n, window)
     rise = _rise(e, m, f, n, 1.0) if m < n else _rise(f, n, e, m, -1.0)
     return -rise, _noise(window, _reach(box_a) + _reach(box_b))
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from .effort import Progress, Table, geos_seconds, kernel_pays, table_of
+from ..progress import Report
+from .effort import Table, geos_seconds, kernel_pays, table_of
 from .polygons import Polygons
 
 if TYPE_CHECKING:
     from .tiles import Tiles
 
 
-def shared_areas(a: Polygons, b: Polygons, progress: Progress | None = None) -> Table:
+def shared_areas(a: Polygons, b: Polygons, progress: Report | None = None) -> Table:
     """Rows `i` of `a`, rows `j` of `b` and the area that each pair shares, sorted by `(i, j)`.
 
     Pairs that only touch are left out. `progress(done, total)` is called in the caller's thread, last with both equal.
@@ -48,7 +49,7 @@ def summed(rows: list[np.ndarray], area: np.ndarray, noise: np.ndarray | None = 
     return (*(column[kept] for column in rows), area[real])
 
 
-def _tile_pairs(passing: Polygons, indexed: Polygons, progress: Progress | None) -> Table:
+def _tile_pairs(passing: Polygons, indexed: Polygons, progress: Report | None) -> Table:
     """One layer passes, job by job, over an index of the other. Each pair of tiles gives owners, area and noise."""
     from .integrals import edge_tables, pair_areas
     from .tiles import placed_boxes

@@ -48,6 +48,14 @@ class Polygons:
     def tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.shapes)
 
+    @cached_property
+    def bounds_tree(self) -> tuple[BoxTree, np.ndarray]:
+        """The kernel's tree over the bounds, which needs no shapes, and the row of each of its boxes."""
+        from .boxtree import BoxTree
+
+        rows = np.flatnonzero(np.isfinite(self.bounds).all(axis=1))
+        return BoxTree(self.bounds[rows]), rows
+
     @property
     def is_tiled(self) -> bool:
         return self._blocks is not None

@@ -9,7 +9,7 @@ from .jit import compiled, inner
 from .rings import Rings
 
 DOUBT = 1e-14  # of a determinant's terms: thirty times what rounding can do to it
-SMALLEST, LARGEST = 1e-200, 1e100  # past these, products may underflow or overflow
+SMALLEST, LARGEST = 1e-100, 1e100  # past these, products of coordinates may underflow or overflow
 
 
 def surely_valid(rings: Rings, count: int) -> np.ndarray:
@@ -24,7 +24,7 @@ def surely_valid(rings: Rings, count: int) -> np.ndarray:
 def _simple_rings(points: np.ndarray, starts: np.ndarray, wanted: np.ndarray, longest: int) -> np.ndarray:
     simple = np.empty(len(wanted), np.bool_)
     ring, boxes = np.empty((longest, 2)), np.empty((4 * longest, 4))
-    stack = np.empty((256, 2), np.int64)
+    headings, stack = np.empty(4 * longest, np.uint8), np.empty((256, 2), np.int64)
     for r in range(len(wanted)):
         simple[r] = False
         if wanted[r]:
@@ -32,7 +32,7 @@ def _simple_rings(points: np.ndarray, starts: np.ndarray, wanted: np.ndarray, lo
             if edges == 3:
                 simple[r] = _side(ring, 0, 2) != 0
             elif edges > 3:
-                simple[r] = _stays_clear(ring, edges, boxes, stack)
+                simple[r] = _stays_clear(ring, edges, boxes, headings, stack)
     return simple
 
 
@@ -42,7 +42,8 @@ def _copy_distinct(points: np.ndarray, ring: np.ndarray) -> int:
     count = 0
     for k in range(len(points)):
         x, y = points[k, 0], points[k, 1]
-        if not abs(x) + abs(y) < LARGEST:
+        size = abs(x) + abs(y)
+        if not (size == 0 or SMALLEST < size < LARGEST):
             return 0
         if k == 0 or x != points[k - 1, 0] or y != points[k - 1, 1]:
             ring[count, 0], ring[count, 1] = x, y
@@ -51,16 +52,18 @@ def _copy_distinct(points: np.ndarray, ring: np.ndarray) -> int:
 
 
 @inner
-def _stays_clear(ring: np.ndarray, edges: int, boxes: np.ndarray, stack: np.ndarray) -> bool:
+def _stays_clear(ring: np.ndarray, edges: int, boxes: np.ndarray, headings: np.ndarray, stack: np.ndarray) -> bool:
     """Whether no edge meets any but its two neighbours. (One that doubles back on a neighbour also meets another.)
 
     Runs of consecutive edges form a binary tree of boxes, in which node `u` has children `2u` and `2u + 1`.
-    Any two edges are under the two children of exactly one node.
+    Any two edges are under the two children of exactly one node. A run that keeps a heading cannot meet itself.
     """
-    leaves = _fill_boxes(ring, edges, boxes)
-    for node in range(1, leaves):
+    leaves = _fill_tree(ring, edges, boxes, headings)
+    for node in range(1, leaves // 2):
+        if headings[node]:
+            continue
         stack[0, 0], stack[0, 1] = 2 * node, 2 * node + 1
-        top = int(2 * node < leaves)
+        top = 1
         while top:
             top -= 1
             u, v = stack[top, 0], stack[top, 1]
@@ -72,26 +75,51 @@ def _stays_clear(ring: np.ndarray, edges: int, boxes: np.ndarray, stack: np.ndar
             for child in range(4):
                 p, q = 2 * u + child // 2, 2 * v + child % 2
                 stack[top, 0], stack[top, 1] = p, q
-                top += _boxes_meet(boxes, p, q) & ((p < leaves) | (q != p + 1))  # no branch to mispredict
+                one_clear_run = (q == p + 1) & ((p >= leaves) | (headings[p] & headings[q] != 0))
+                top += _boxes_meet(boxes, p, q) & (not one_clear_run)  # no branch to mispredict
     return True
 
 
 @inner
-def _fill_boxes(ring: np.ndarray, edges: int, boxes: np.ndarray) -> int:
-    """Fill the tree and give the node of the first edge. Leaves past the last edge are empty."""
+def _fill_tree(ring: np.ndarray, edges: int, boxes: np.ndarray, headings: np.ndarray) -> int:
+    """Give each node its box and the headings that all its edges keep, and return the node of the first edge.
+
+    Leaves past the last edge are empty.
+    """
     leaves = 4
     while leaves < edges:
         leaves *= 2
-    for axis in range(2):
-        for e in range(edges):
-            boxes[leaves + e, axis] = min(ring[e, axis], ring[e + 1, axis])
-            boxes[leaves + e, axis + 2] = max(ring[e, axis], ring[e + 1, axis])
-        for e in range(edges, leaves):
-            boxes[leaves + e, axis], boxes[leaves + e, axis + 2] = np.inf, -np.inf
-        for u in range(leaves - 1, 1, -1):
-            boxes[u, axis] = min(boxes[2 * u, axis], boxes[2 * u + 1, axis])
-            boxes[u, axis + 2] = max(boxes[2 * u, axis + 2], boxes[2 * u + 1, axis + 2])
+    leaf_boxes, leaf_headings = boxes[leaves:], headings[leaves:]
+    for e in range(edges):
+        x0, y0, x1, y1 = ring[e, 0], ring[e, 1], ring[e + 1, 0], ring[e + 1, 1]
+        leaf_boxes[e, 0], leaf_boxes[e, 2] = (x0, x1) if x0 < x1 else (x1, x0)
+        leaf_boxes[e, 1], leaf_boxes[e, 3] = (y0, y1) if y0 < y1 else (y1, y0)
+        leaf_headings[e] = _headings(x0, y0, x1, y1)
+    for e in range(edges, leaves):
+        leaf_boxes[e, 0], leaf_boxes[e, 1], leaf_boxes[e, 2], leaf_boxes[e, 3] = np.inf, np.inf, -np.inf, -np.inf
+        leaf_headings[e] = 255
+    width = leaves // 2
+    while width:
+        parents, children = boxes[width:], boxes[2 * width :]
+        for u in range(width):
+            for side in range(2):
+                one, other = children[2 * u, side], children[2 * u + 1, side]
+                parents[u, side] = one if one < other else other
+                one, other = children[2 * u, side + 2], children[2 * u + 1, side + 2]
+                parents[u, side + 2] = one if one > other else other
+        kept, of_children = headings[width:], headings[2 * width :]
+        for u in range(width):
+            kept[u] = of_children[2 * u] & of_children[2 * u + 1]
+        width //= 2
     return leaves
+
+
+@inner
+def _headings(x0: float, y0: float, x1: float, y1: float) -> int:
+    """A bit for each of eight compass directions in which an edge surely advances. Rounding never reverses an order."""
+    sum0, sum1, gap0, gap1 = x0 + y0, x1 + y1, x0 - y0, x1 - y1
+    straight = (x0 < x1) | (x0 > x1) << 1 | (y0 < y1) << 2 | (y0 > y1) << 3
+    return straight | (sum0 < sum1) << 4 | (sum0 > sum1) << 5 | (gap0 < gap1) << 6 | (gap0 > gap1) << 7
 
 
 @inner
@@ -111,5 +139,5 @@ def _side(ring: np.ndarray, e: int, k: int) -> int:
     """1 if point `k` is surely left of edge `e`, −1 if surely right, else 0."""
     left = (ring[e + 1, 0] - ring[e, 0]) * (ring[k, 1] - ring[e, 1])
     right = (ring[e + 1, 1] - ring[e, 1]) * (ring[k, 0] - ring[e, 0])
-    doubt = DOUBT * (abs(left) + abs(right)) + SMALLEST
+    doubt = DOUBT * (abs(left) + abs(right)) + SMALLEST**2
     return int(left - right > doubt) - int(right - left > doubt)

@@ -38,6 +38,15 @@ def test_long_rings_with_one_point_moved_onto_another(draw):
     assert screened(np.array(shapes)) > 0.99
 
 
+def test_smooth_rings_that_loop_or_double_back(draw):
+    """Long runs with one heading are skipped, and the faults here lie between such runs."""
+    turn = np.linspace(0, 2 * np.pi, 300, endpoint=False)
+    loops = zip(draw.rng.integers(2, 9, 400), draw.rng.uniform(0, 2, 400), strict=True)
+    rings = [np.exp(1j * turn) + depth / count * np.exp(1j * count * turn) for count, depth in loops]
+    rings += [np.insert(np.exp(1j * turn), at + 2, np.exp(1j * turn[at])) for at in range(0, 298, 7)]
+    assert screened(np.array([shapely.Polygon(np.column_stack([z.real, z.imag])) for z in rings])) > 0.99
+
+
 @pytest.mark.filterwarnings("ignore:invalid value")
 def test_faults_between_rings_and_in_numbers():
     square = "(0 0, 4 0, 4 4, 0 4, 0 0)"
