@@ -71,7 +71,7 @@ def distortion(plane: Plane, layer: Layer) -> list[str]:
 
 class Density(Source):
     def __init__(self, goal: Applied, layer: Layer, target: Layer, within: Within, pinned: dict[str, Any]) -> None:
-        from ..prediction.events import usual_bandwidth
+        from ..prediction.density import scott_bandwidth
 
         self.layer, self.surfaces = layer, [Surface("kernelDensity", goal)]
         self._plane = Plane(layer, coordinates(layer))
@@ -79,7 +79,7 @@ class Density(Source):
         self._placed = np.isfinite(xy).all(axis=1)
         self._xy = xy[self._placed]
         given: Any = dict(goal.settings).get("bandwidth") or pinned.get(str(self.surfaces[0]))
-        self._bandwidth = given if isinstance(given, int | float) else usual_bandwidth(self._xy)
+        self._bandwidth = given if isinstance(given, int | float) else scott_bandwidth(self._xy)
         if not self._bandwidth >= 1e-3:
             fixes = ["Give one: density(NAME, bandwidth='500m')"]
             raise Refusal("no-bandwidth", f"The events of {layer.name} lie at one place, so set no bandwidth.", fixes)
@@ -88,7 +88,7 @@ class Density(Source):
 
     def spread(self, amounts: np.ndarray) -> np.ndarray:
         """Per km²."""
-        from ..prediction.events import kernel_density
+        from ..prediction.density import kernel_density
 
         return 1e6 * kernel_density(self._xy, np.nan_to_num(amounts[self._placed]), self.stations.xy, self._bandwidth)
 

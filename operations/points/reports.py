@@ -10,7 +10,7 @@ import shapely
 from ...catalog.points import coordinates, holds_points
 from ...catalog.refusal import Refusal
 from ..patterns import Q
-from ..prediction import events, variogram
+from ..prediction import ripley, variogram
 from ..prediction.similarity import Ipsm, Likeness, sample_next
 from .fields import distortion
 from .gathering import Spots
@@ -66,7 +66,7 @@ def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.nda
     if len(inside) < _LEAST_EVENTS:
         cause = f"Ripley's K needs {_LEAST_EVENTS} events over an area, and {layer.name} has {len(inside)} in {where}."
         raise Refusal("few-events", cause)
-    found = events.ripley(inside, window, radius=radius, simulations=simulations)
+    found = ripley.ripley(inside, window, radius=radius, simulations=simulations)
     curves = {"K": found.k, "least of random": found.low, "most of random": found.high}
     rows = zip(found.radius, *curves.values(), np.pi * found.radius**2, strict=True)
     title = f"Ripley's K of {layer.name}"
@@ -76,7 +76,7 @@ def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.nda
         for (label, k), how in zip(curves.items(), ["points", "line", "line"], strict=True)
     ]
     at.findings.figures.append({"title": title, "x": "distance r (m)", "y": "√(K / π) − r (m)", "series": series})
-    thinned = f", thinned at random to {events.MOST_FOR_RIPLEY:,}" * (len(inside) > events.MOST_FOR_RIPLEY)
+    thinned = f", thinned at random to {ripley.MOST_EVENTS:,}" * (len(inside) > ripley.MOST_EVENTS)
     at.findings.notes.append(f"{title} is of the {len(inside):,} of {len(layer):,} events in {where}{thinned}.")
     pattern = "random" if found.p > 0.05 else "clustered" if found.excess > 0 else "even"
     return _everywhere(at, found.p, pattern=pattern)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import shapely
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
-from tensity.operations.prediction.events import kernel_density, ripley
+from tensity.operations.prediction.density import kernel_density
+from tensity.operations.prediction.ripley import _pairs_in_rings, ripley
 
 WINDOW = shapely.box(0, 0, 1000, 1000) - shapely.box(300, 300, 1000, 1000)
 
@@ -33,3 +34,9 @@ def test_clustered_and_even_events_leave_the_envelope_on_opposite_sides():
     assert (clusters.p, lattice.p) == (0.01, 0.01)
     assert clusters.k[3] > clusters.high[3] > lattice.low[3] > lattice.k[3]
     assert clusters.excess > 0 > lattice.excess
+
+
+def test_pairs_are_counted_by_ring_and_those_at_one_place_first():
+    xy = np.random.default_rng(0).integers(12, size=(200, 2)).astype(float)
+    xy = xy[np.argsort(xy[:, 0])]
+    assert _pairs_in_rings(*xy.T.copy(), 5).tolist() == np.bincount(np.ceil(pdist(xy)).astype(int))[:6].tolist()
