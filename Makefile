@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: $(VENV)/.demo
 	$(BIN)/python examples/first_question.py
@@ -14,6 +14,11 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
+
+docs: $(VENV)/.dev
+	$(BIN)/tensity operations --markdown > docs/operations.md
+	$(BIN)/tensity schema --all -o docs/schemas --overwrite
+	$(BIN)/python tests/manual.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

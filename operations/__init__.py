@@ -1,7 +1,7 @@
 """What can be done: one declaration for each operation, and its numerics."""
 
 # Importing a module registers its operations.
-from . import arithmetic, crosswalks, diagram, inputs, maps, other_kinds, points, statistics, weights  # noqa: F401
+from . import arithmetic, classes, crosswalks, diagram, inputs, maps, margins, medians, points, statistics, weights  # noqa: F401
 from .assumptions import Assumption, Doubt
 from .declaration import REGISTRY, Operation, Site, Values, operation
 from .patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive

@@ -43,9 +43,10 @@ class Amount:
 
 
 def amounts(setting: Setting, made: Mapping[Type, np.ndarray]) -> list[Amount]:
-    """A line for each amount that an answer draws on. `made` is what its steps gave."""
+    """A line for each amount that an answer names, and for each base that moves. `made` is what its steps gave."""
     operands = setting.operands
     columns = [each for each in operands.columns if each.kind is Kind.EXTENSIVE and not isinstance(each, Count)]
+    columns = [each for each in columns if each in operands.named or setting.splits or setting.merges]
     behind = [each for each in operands.implied if not operands.foreign_base(each.rate)]
     return [_amount(amount, setting, made) for amount in [*columns, *behind]]
 

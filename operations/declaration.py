@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from ..catalog.quantities import Quantity
 from ..catalog.types import Support, Type
 from .assumptions import Assumption
-from .patterns import COARSE, FINE, Bindings, Q, S, Slot, Var
+from .patterns import COARSE, FINE, HERE, Bindings, Q, S, Slot, Var
 from .scope import Scope
 
 Values = Any
@@ -95,6 +95,11 @@ class Operation:
 
     def support_of(self, bound: Bindings) -> Support:
         return bound[self.gives.on]
+
+
+def on_target(bound: Bindings, scope: Scope) -> bool:
+    """The `where` of an operation that runs only on the target."""
+    return bound[HERE] == scope.target
 
 
 REGISTRY: list[Operation] = []

@@ -17,7 +17,7 @@ from ..catalog.types import Relation
 from .ground import Footprint, Ground, Transfer
 
 CLASSES = (Kind.NOMINAL, Kind.ORDINAL)
-_NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
+NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 
 
 class Operands:
@@ -50,13 +50,8 @@ class Operands:
                 named.append(amount.rate)
                 self.bases[amount.rate] = base = amount.base
                 if isinstance(base, Column) and (leaf is amount or self._takes_part(base, amount.rate)):
+                    _refuse_negative(base, catalog)
                     weights.append(base)
-        for base in weights:
-            if len(rows := np.flatnonzero(catalog.values(base) < 0)):
-                cause = f"{base} is a rate's base, and is negative in {catalog.layer(base).name_rows(rows)}."
-                raise Refusal(
-                    "negative-base", cause, ["If that is a code for a missing value, leave those cells empty."]
-                )
         self.named = list(dict.fromkeys(named))
         self.columns = list(dict.fromkeys([*named, *weights, *wholes]))
         self._tallied = {term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.arguments[1:]}
@@ -65,6 +60,11 @@ class Operands:
 
     def transfer(self, column: Column) -> Transfer:
         return self.ground.transfers[self.catalog.layer(column).name]
+
+    def own_base(self, rate: Column) -> Column | None:
+        """A rate's base, if it is a column of the rate's own layer."""
+        base = self.bases.get(rate)
+        return base if isinstance(base, Column) and self._beside(base, rate) else None
 
     def foreign_base(self, rate: Column) -> Column | None:
         """A rate's base, if it takes part and lies on another layer."""
@@ -76,7 +76,7 @@ class Operands:
     @remembered
     def values(self, column: Column) -> np.ndarray:
         """One value for each region of the column's own layer. A rate whose base is 0 is undefined."""
-        if column.kind not in _NUMBERS:
+        if column.kind not in NUMBERS:
             return self.catalog.datasets[column.dataset].classes(column.name)
         values = self.catalog.values(column)
         if column.kind is Kind.EXTENSIVE:
@@ -90,27 +90,23 @@ class Operands:
         """A base is needed where a target mixes sources. Elsewhere it is let in only if it makes nothing missing."""
         if self._pieces(self.catalog.layer(rate), self.target).relation not in (Relation.SAME, Relation.COARSER):
             return True
-        unknown = np.isnan(self.catalog.values(base)) if self._beside(base, rate) else None
-        return unknown is not None and bool(np.isnan(self.catalog.values(rate))[unknown].all())
+        if not self._beside(base, rate):
+            return False
+        return bool(np.isnan(self.catalog.values(rate))[np.isnan(self.catalog.values(base))].all())
 
     def _has_no_base(self, rate: Column) -> np.ndarray | bool:
-        base = self.bases.get(rate)
-        return isinstance(base, Column) and self._beside(base, rate) and self.catalog.values(base) == 0
+        return (base := self.own_base(rate)) is not None and self.catalog.values(base) == 0
 
     def _footprint(self, layer: Layer) -> Footprint:
         missing, idle = np.zeros(len(layer), bool), np.zeros(len(layer), bool)
         columns = [column for column in self.columns if self.catalog.layer(column) is layer]
         for column in columns:
-            numeric = column.kind in _NUMBERS
-            blank = pd.isna(self.catalog.values(column) if numeric else self.values(column))
-            if column in self.bases:
-                blank &= np.logical_not(self._has_no_base(column))
+            blank = pd.isna(self.catalog.values(column) if column.kind in NUMBERS else self.values(column))
+            blank &= np.logical_not(self._has_no_base(column))
             if column in self.bases and blank.any() and (base := self.foreign_base(column)):
-                across = self.atlas.pieces(self.catalog.layer(base), layer)
-                present = self.catalog.values(base)[across.source] != 0
-                blank &= across.per_target(present) > 0
-                only_slivers = blank & (across.per_target(present & ~across.slivers) == 0)
-                idle, blank = idle | only_slivers, blank & ~only_slivers
+                has_base, beyond_slivers = self._base_lies_in(base, layer)
+                idle |= blank & has_base & ~beyond_slivers
+                blank &= beyond_slivers
             missing |= blank
         # Keys can place a row without a polygon, but not in a density.
         if self._uses_area and layer.is_measurable and layer.is_regions:
@@ -118,3 +114,15 @@ class Operands:
         classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
         copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)
         return Footprint(layer, ~missing & ~idle, missing, copied)
+
+    def _base_lies_in(self, base: Column, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
+        """The regions that hold any of another layer's amount, and those that hold more than slivers of it."""
+        across = self.atlas.pieces(self.catalog.layer(base), layer)
+        present = self.catalog.values(base)[across.source] != 0
+        return across.per_target(present) > 0, across.per_target(present & ~across.slivers) > 0
+
+
+def _refuse_negative(base: Column, catalog: Catalog) -> None:
+    if len(rows := np.flatnonzero(catalog.values(base) < 0)):
+        cause = f"{base} is a rate's base, and is negative in {catalog.layer(base).name_rows(rows)}."
+        raise Refusal("negative-base", cause, ["If that is a code for a missing value, leave those cells empty."])

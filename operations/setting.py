@@ -88,11 +88,10 @@ class Setting:
 
     def base_of(self, amount: Implied) -> np.ndarray:
         """A rate's base on the rate's own regions."""
-        transfer, base = self.operands.transfer(amount.rate), amount.base
-        if self.operands.foreign_base(amount.rate):
+        transfer = self.operands.transfer(amount.rate)
+        if base := self.operands.foreign_base(amount.rate):
             return self.site({}, self.target).gathered(base, transfer)[0]
-        is_beside = isinstance(base, Column) and self.operands.catalog.layer(base) is transfer.layer
-        return self.operands.values(base) if isinstance(base, Column) and is_beside else transfer.areas[0]
+        return self.operands.values(base) if (base := self.operands.own_base(amount.rate)) else transfer.areas[0]
 
     def shares(self, size: Quantity, transfer: Transfer) -> np.ndarray:
         """Each piece's share of its source, by a size that spreads amounts."""

@@ -38,42 +38,52 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    declare: Annotated[dict[str, str], BeforeValidator(split_specs)] = {}
-    """What columns are, such as {"pop": "extensive", "pct": "intensive per 100 pop"}."""
-    same_extent: bool = False
-    """Sources and target cover the same ground, so totals are conserved."""
-    missing: Literal["keep", "skip"] = "keep"
-    """With `skip`, a target that draws on a missing value gets the answer of its known parts."""
-    overlap: Literal["add", "first"] | None = None
-    """What source regions that lie on top of each other mean."""
-    crs: Texts = ()
-    """The CRS of layers that have none, or LAYER=CRS for one layer."""
-    method: str | None = None
-    """How amounts are spread inside a source region, such as `area`. By default a back-test chooses."""
-    weights: Annotated[str | None, WrapValidator(_path_or_frame)] = None
-    """The layer, LAYER.COLUMN or file that amounts follow inside a source region."""
-    interval: Annotated[float | None, BeforeValidator(_level), Field(gt=0, lt=1)] = None
-    """Add an interval with this level, such as 0.9, as the columns <name>_low and <name>_high."""
-    covariates: Texts = ()
-    """The covariates that may predict a field from point samples; `none` for none."""
-    use: Texts = ()
-    """Operations that the chain must have."""
-    avoid: Texts = ()
-    """Operations that the plan must not have."""
-    key: str | None = None
-    """The column that joins a table to its boundaries, or TABLE_COLUMN=LAYER_COLUMN."""
-    via: Annotated[str | None, WrapValidator(_path_or_frame)] = None
-    """A crosswalk to use in place of geometry: a file, or the name of a source."""
-    via_ids: str | None = None
-    """The crosswalk's SOURCE_COLUMN,TARGET_COLUMN, where they are not evident."""
-    weight: Texts = ()
-    """The crosswalk's weights, each as [AMOUNT=]COLUMN[ in UNIT]."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark of numbers stored as text."""
-    model: Annotated[str | None, BeforeValidator(_path)] = None
-    """A labelling model written by `tensity train`."""
+    declare: Annotated[dict[str, str], BeforeValidator(split_specs)] = Field(
+        default={}, description='What columns are, such as {"pop": "extensive", "pct": "intensive per 100 pop"}.'
+    )
+    same_extent: bool = Field(
+        default=False, description="Sources and target cover the same ground, so totals are conserved."
+    )
+    missing: Literal["keep", "skip"] = Field(
+        default="keep",
+        description="With `skip`, a target that draws on a missing value gets the answer of its known parts.",
+    )
+    overlap: Literal["add", "first"] | None = Field(
+        default=None, description="What source regions that lie on top of each other mean."
+    )
+    crs: Texts = Field(default=(), description="The CRS of layers that have none, or LAYER=CRS for one layer.")
+    method: str | None = Field(
+        default=None,
+        description="How amounts are spread inside a source region, such as `area`. By default a back-test chooses.",
+    )
+    weights: Annotated[str | None, WrapValidator(_path_or_frame)] = Field(
+        default=None, description="The layer, LAYER.COLUMN or file that amounts follow inside a source region."
+    )
+    interval: Annotated[float | None, BeforeValidator(_level), Field(gt=0, lt=1)] = Field(
+        default=None,
+        description="Add an interval with this level, such as 0.9, as the columns <name>_low and <name>_high.",
+    )
+    covariates: Texts = Field(
+        default=(), description="The covariates that may predict a field from point samples; `none` for none."
+    )
+    use: Texts = Field(default=(), description="Operations that the chain must have.")
+    avoid: Texts = Field(default=(), description="Operations that the plan must not have.")
+    key: str | None = Field(
+        default=None, description="The column that joins a table to its boundaries, or TABLE_COLUMN=LAYER_COLUMN."
+    )
+    via: Annotated[str | None, WrapValidator(_path_or_frame)] = Field(
+        default=None, description="A crosswalk to use in place of geometry: a file, or the name of a source."
+    )
+    via_ids: str | None = Field(
+        default=None, description="The crosswalk's SOURCE_COLUMN,TARGET_COLUMN, where they are not evident."
+    )
+    weight: Texts = Field(default=(), description="The crosswalk's weights, each as [AMOUNT=]COLUMN[ in UNIT].")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark of numbers stored as text.")
+    model: Annotated[str | None, BeforeValidator(_path)] = Field(
+        default=None, description="A labelling model written by `tensity train`."
+    )
 
 
 def read_options(given: Mapping[str, Any]) -> Options:

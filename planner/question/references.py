@@ -11,7 +11,7 @@ from ...catalog.labels import Kind, Label
 from ...catalog.quantities import AREA, Absent, Column, Count, Implied, Quantity, Ratio, km2_in, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import Unsettled
-from ...operations.other_kinds import margin_of
+from ...operations.margins import margin_of
 from ...operations.parts import is_part
 from .syntax import Name
 

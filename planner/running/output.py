@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _ROWS = 10
 _COLUMNS = 8
+_WIDTH = 120
 _TABLE_ROWS = 30
 _OVERLAP = 1.005
 _FIGURES = {
@@ -84,7 +85,13 @@ def account_table(lines: list[dict[str, Any]]) -> pd.DataFrame:
         name + (f" (for {line['wants'][0]})" if names.count(name) > 1 else "")
         for name, line in zip(names, lines, strict=True)
     ]
-    return pd.DataFrame({"amount": heads} | {_FIGURES[key]: [number(line[key]) for line in lines] for key in shown})
+    return pd.DataFrame({"amount": heads} | {_FIGURES[key]: [_figure(line, key) for line in lines] for key in shown})
+
+
+def _figure(line: dict[str, Any], key: str) -> str:
+    """A part that is too small to show in its total, such as the noise of an overlay, reads as 0."""
+    is_noise = key != "missing_values" and abs(line[key]) < min(0.5, 1e-5 * abs(line["total"]))
+    return "0" if is_noise else number(line[key])
 
 
 def _table(result: gpd.GeoDataFrame) -> pd.DataFrame:
@@ -95,11 +102,27 @@ def _preview(plan: Plan, result: gpd.GeoDataFrame) -> str:
     answers = result.attrs["tensity"]["answers"]
     added = [column for name, answer in answers.items() for column in [name, *answer["more_columns"]]]
     key = plan.situation.target.naming_column or next(iter(plan.situation.target.columns), None)
-    shown = list(dict.fromkeys([*filter(None, [key]), *added[:_COLUMNS], "coverage"]))
-    head = _table(result.head(_ROWS)).loc[:, [column for column in shown if column in result.columns]]
-    text = head.to_string(index=False, na_rep="missing", float_format=number, formatters={key: _key})
-    hidden = f"\nNot shown: {listed(added[_COLUMNS:])}" if added[_COLUMNS:] else ""
-    return text + _more(len(result) - _ROWS) + hidden
+    table = _table(result.head(_ROWS))
+    formats: dict[Any, Any] = {key: _key}
+
+    def first(count: int) -> str:
+        shown = [name for name in dict.fromkeys([key, *added[:count], "coverage"]) if name in table.columns]
+        return table.loc[:, shown].to_string(index=False, na_rep="missing", float_format=number, formatters=formats)
+
+    fitting = (count for count in range(_COLUMNS, 1, -1) if len(first(count).partition("\n")[0]) <= _WIDTH)
+    count = next(fitting, 1)
+    if len(result) == 1 and added[count:]:
+        cells = {name: _cell(table[name].iloc[0]) for name in [*added[:_TABLE_ROWS], "coverage"]}
+        return pd.Series(cells).to_string() + _not_shown(added[_TABLE_ROWS:])
+    return first(count) + _more(len(result) - _ROWS) + _not_shown(added[count:])
+
+
+def _cell(value: Any) -> str:
+    return "missing" if pd.isna(value) else number(value) if isinstance(value, float) else str(value)
+
+
+def _not_shown(columns: list[str]) -> str:
+    return f"\nNot shown: {listed(columns)}" if columns else ""
 
 
 def _table_text(table: dict[str, Any]) -> str:

@@ -27,6 +27,17 @@ def test_overlapping_targets_are_not_to_be_added_up():
 
 
 def test_columns_left_out_of_the_preview_are_named():
-    text = shown([10, 20], [(0, 2)], [f"x{n} = {n} * pop" for n in range(2, 11)])
+    text = shown([10, 20], [(0, 1), (1, 2)], [f"x{n} = {n} * pop" for n in range(2, 11)])
     assert "Not shown: x10\n" in text
-    assert text.endswith("Wrote 1 row to out.csv")
+    assert text.endswith("Wrote 2 rows to out.csv")
+
+
+def test_the_preview_fits_a_terminal():
+    wants = [f"{'long' * 10}{n} = {n} * pop" for n in range(2, 7)]
+    rows, one_row = (shown([10, 20], targets, wants).split("\n\n")[0] for targets in ([(0, 1), (1, 2)], [(0, 2)]))
+    assert len(rows.splitlines()[0]) <= 120 and "Not shown" in rows
+    assert [line.split()[1] for line in one_row.splitlines()] == ["60", "90", "120", "150", "180", "1"]
+
+
+def test_the_noise_of_an_overlay_is_not_printed_in_the_account():
+    assert "source.pop 300,000   300,000       0" in shown([1e5, 2e5], [(0, 2 - 2e-6)])

@@ -1,0 +1,123 @@
+"""Classes move by way of an amount: as its shares by class, or the class that holds most of it."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from ..catalog.labels import Kind
+from ..catalog.quantities import AREA, Applied, Column, Quantity, spoken
+from ..catalog.refusal import Refusal, suggestion
+from .declaration import Values, operation
+from .functions import function
+from .numeric import NumericSite
+from .operands import CLASSES
+from .patterns import COARSE, FINE, HERE, Bindings, Q, R, S, Slot, Var, extensive
+from .scope import Scope
+
+MOST_SHARES = 200
+_NAME, _KIND = Var("name"), Var("kind")
+
+
+def _tallied(name: str, classes: Quantity, of: Quantity, kind: Kind, **settings: object) -> Applied:
+    if isinstance(classes, Applied) and classes.kind in CLASSES:
+        cause = f"{name} takes a column of classes, and {classes.function} is still to be computed."
+        raise Refusal("meaningless", cause, [f"Run {classes.function} first, and ask {name} of its result."])
+    if not isinstance(classes, Column) or classes.kind not in CLASSES:
+        fixes = ["If it holds classes: --declare NAME=nominal"]
+        raise Refusal(
+            "meaningless", f"{name} takes a column of classes, and {spoken(classes)} is {classes.kind}.", fixes
+        )
+    if of != AREA and not (isinstance(of, Column) and of.kind is Kind.EXTENSIVE and of.dataset == classes.dataset):
+        raise Refusal("meaningless", f"{name} weighs by area or by an amount beside {classes}, not by {spoken(of)}.")
+    return Applied(name, (classes, of), tuple(settings.items()), kind)
+
+
+@function("majority")
+def majority_of(classes: Quantity, of: Quantity = AREA) -> Quantity:
+    """The class that holds most of the area, or of the amount `of`. Its share comes as `<name>_share`."""
+    return _tallied("majority", classes, of, classes.kind)
+
+
+@function("shares")
+def shares_of(classes: Quantity, of: Quantity = AREA) -> Quantity:
+    """The majority class, and each class's share as `<name>_<class>`."""
+    return _tallied("shares", classes, of, classes.kind)
+
+
+@function("share")
+def share_of(classes: Quantity, label: object, of: Quantity = AREA) -> Quantity:
+    """One class's share of the area, or of the amount `of`."""
+    return _tallied("share", classes, of, Kind.INTENSIVE, label=_text(label))
+
+
+def _text(label: object) -> str:
+    return f"{label:.15g}" if isinstance(label, float) else str(label)
+
+
+def _is_tally(bound: Bindings, scope: Scope) -> bool:
+    return bound[_NAME] in ("majority", "shares", "share") and bound.get(HERE, scope.target) == scope.target
+
+
+_TALLY = Applied(_NAME, (Q, S), R, _KIND)  # pyright: ignore[reportArgumentType]
+
+
+@operation(
+    "tally",
+    takes=[Slot(Q, FINE, CLASSES), extensive(S, FINE)],
+    gives=Slot(_TALLY, COARSE),
+    formula="Σ s(class) / Σ s",
+    cost=3,
+    where=_is_tally,
+)
+def tally(at: NumericSite, classes: Values, size: Values) -> Values:
+    """Sum a size by class in each region, for the classes' shares or the majority. A tie goes to the first by name."""
+    table = at.setting.transfer_at(at[FINE]).table
+    return _tally(at, table.target, at.on_pieces(classes), at.on_pieces(size))
+
+
+@operation("tally", takes=[Slot(Q, HERE, CLASSES)], gives=Slot(_TALLY), formula="1 for its own class", where=_is_tally)
+def tally_of_one(at: NumericSite, classes: Values) -> Values:
+    """A region that lies within one class is all of that class, unless it has none of the amount."""
+    size = np.ones(len(classes))
+    if isinstance(at[S], Column):
+        transfer, amounts = at.setting.carrying(at[S])
+        size = np.nan_to_num(transfer.onto_target(amounts[transfer.table.source]))
+    return _tally(at, np.arange(len(classes)), classes, size)
+
+
+def _tally(at: NumericSite, target: np.ndarray, classes: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """The answer to the call, from the target, class and size of each piece."""
+    labels = _labels(at.setting.operands.values(at[Q]))
+    texts, targets = [_text(label) for label in labels], len(at.setting.operands.target)
+    pieces = pd.DataFrame({"target": target, "code": pd.Index(labels).get_indexer(pd.Index(classes)), "held": size})
+    sums = pieces.loc[pieces["code"] >= 0].groupby(["target", "code"]).sum().reset_index()
+    target, code, held = (np.asarray(sums[name]) for name in ("target", "code", "held"))
+    total = np.bincount(target, held, targets)
+
+    def share(number: int) -> np.ndarray:
+        return at.per(np.bincount(target[code == number], held[code == number], targets), total)
+
+    if at[_NAME] == "share":
+        if (label := dict(at[R])["label"]) not in texts:
+            raise Refusal("unknown-class", f"{at[Q]} has no class {label}.", [suggestion(label, texts)])
+        return share(texts.index(label))
+    if at[_NAME] == "shares" and len(labels) > MOST_SHARES:
+        raise Refusal("too-large", f"{at[Q]} has {len(labels):,} classes, and shares gives up to {MOST_SHARES}.")
+    shares = at.per(held, total[target])
+    largest_first = np.argsort(-shares.round(9), kind="stable")
+    best = largest_first[np.unique(target[largest_first], return_index=True)[1]]
+    best = best[held[best] > 0]
+    winner, its_share = np.full(targets, None), np.full(targets, np.nan)
+    winner[target[best]], its_share[target[best]] = labels[code[best]], shares[best]
+    if at[_NAME] == "shares":
+        at.findings.columns = {text: share(number) for number, text in enumerate(texts)}
+    else:
+        at.findings.columns = {"share": its_share}
+    return winner
+
+
+def _labels(classes: np.ndarray) -> np.ndarray:
+    """The distinct classes in order, numbers before texts."""
+    known = pd.Series(classes).dropna().unique()
+    return np.array(sorted(known, key=lambda label: (isinstance(label, str), label)), dtype=object)
