@@ -32,19 +32,17 @@ class Catalog:
         atlas: Atlas,
         *,
         key: str | None = None,
-        decimal: str | None = None,
         model: Path | None = None,
     ) -> None:
         self.atlas = atlas
         self.datasets = {
-            layer.name: Dataset(layer, lambda rows: host_of(rows, self.boundaries, key), decimal, model)
-            for layer in layers
+            layer.name: Dataset(layer, lambda rows: host_of(rows, self.boundaries, key), model) for layer in layers
         }
         self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
         """The layers that a table may be joined to."""
         self.aside: str | None = None
         """A data set given only as weights. A bare name means its column only if no other has one."""
-        self._reading = decimal, model
+        self._model = model
         self._same: dict[Column, list[Column]] = {}
         self._margins: dict[Column, Column] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
@@ -131,7 +129,7 @@ class Catalog:
     @remembered
     def beside(self, layer: Layer) -> Dataset:
         """The columns of a layer that is no source, such as the target, read and labelled as a source's are."""
-        return Dataset(layer, lambda rows: (rows, None), *self._reading)
+        return Dataset(layer, lambda rows: (rows, None), self._model)
 
     def layer(self, column: Column) -> Layer:
         return self.datasets[column.dataset].layer

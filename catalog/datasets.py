@@ -23,14 +23,12 @@ Host = Callable[[Layer], tuple[Layer, Join | None]]
 class Dataset:
     """The attributes of a layer or of a table. A table asks `host` for its regions when they are first needed."""
 
-    def __init__(self, rows: Layer, host: Host, decimal: str | None = None, model: Path | None = None) -> None:
+    def __init__(self, rows: Layer, host: Host, model: Path | None = None) -> None:
         self.name, self.rows = rows.name, rows
         self.declared: dict[str, Label] = {}
         self.pinned: set[str] = set()
         """Declared columns to which nothing is added by inference, not even a base."""
         self._host, self._model = host, model
-        if decimal:
-            rows.default_decimal = decimal
         self._follows = False
 
     @property

@@ -17,7 +17,7 @@ from .layers import Layer
 from .quantities import Column
 from .refusal import Refusal, listed
 from .saved_labels import sidecar_path, write_sidecar
-from .sources import Source, Sources, open_sources
+from .sources import Source, Sources, assume_decimal, open_sources
 
 _HEADS = ("column", "is", "sure", "evidence")
 _TINT = ' style="background-color: rgba(240, 180, 40, 0.22)"'
@@ -106,7 +106,7 @@ def describe(
     *,
     declare: Mapping[str, str] | Iterable[str] | None = None,
     key: str | None = None,
-    decimal: str | None = None,
+    decimal: str | Iterable[str] | None = None,
     model: str | os.PathLike[str] | None = None,
 ) -> Description:
     """Label the columns of a GeoDataFrame, a table or a file.
@@ -120,6 +120,8 @@ def describe(
     others = open_sources(beside) if not isinstance(beside, list | tuple) or beside else []
     for other in others:
         other.name += "_beside" * (other.name == own[0].name)
-    catalog = Catalog([*own, *others], Atlas(), key=key, decimal=decimal, model=Path(model) if model else None)
+    marks = [decimal] if isinstance(decimal, str) else decimal or ()
+    assume_decimal({layer.name: layer for layer in [*own, *others]}, marks)
+    catalog = Catalog([*own, *others], Atlas(), key=key, model=Path(model) if model else None)
     catalog.declare(split_specs(declare))
     return Description(own[0], [catalog.label(Column(own[0].name, name)) for name in own[0].columns])

@@ -96,7 +96,9 @@ reading = together(
         help="What a column is: pop=extensive, 'pct=intensive per 100 pop', 'b.pop=same as a.pop'.",
     ),
     click.option("--key", metavar="COLUMN[=COLUMN]", help="The column that joins a table to its boundaries."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of numbers stored as text."),
+    click.option(
+        "--decimal", multiple=True, metavar="[TABLE=]MARK", help="Whether 1,234 has a decimal comma (,) or not (.)."
+    ),
     click.option("--model", type=click.Path(), metavar="FILE", help="A labelling model written by `tensity train`."),
 )
 

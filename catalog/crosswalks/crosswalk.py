@@ -36,7 +36,6 @@ class Crosswalk:
         ids: str | None = None,
         weights: Sequence[str] = (),
         key: str | None = None,
-        decimal: str | None = None,
     ) -> None:
         self.rows = rows
         self._on, self._given, self._catalog, self._key = on, given, catalog, key

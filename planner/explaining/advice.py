@@ -11,7 +11,7 @@ from ...catalog.declarations import as_declaration
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.quantities import Absent, Column, Ratio
 from ...catalog.refusal import Refusal
-from ...catalog.sources import Sources, open_sources
+from ...catalog.sources import Sources, assume_decimal, open_sources
 from ...operations import REGISTRY, S
 from ...operations.maps import Drawn
 from ..checking.links import takes
@@ -32,7 +32,9 @@ def advice(sources: Sources, operation: str | None = None, **options: Any) -> Re
     """
     name, settings = operation and named(operation)[0].name, read_options(options)
     model = Path(settings.model) if settings.model else None
-    catalog = Catalog(open_sources(sources), Atlas(), key=settings.key, decimal=settings.decimal, model=model)
+    layers = open_sources(sources)
+    assume_decimal({layer.name: layer for layer in layers}, settings.decimal)
+    catalog = Catalog(layers, Atlas(), key=settings.key, model=model)
     catalog.declare(settings.declare)
     columns = list(_columns(catalog))
     suited = [each for each in columns if name is None or name in each["operations"] + each["maps"]]

@@ -80,7 +80,10 @@ class Options(BaseModel):
         default=None, description="The crosswalk's SOURCE_COLUMN,TARGET_COLUMN, where they are not evident."
     )
     weight: Texts = Field(default=(), description="The crosswalk's weights, each as [AMOUNT=]COLUMN[ in UNIT].")
-    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark of numbers stored as text.")
+    decimal: Texts = Field(
+        default=(),
+        description="The decimal mark, `.` or `,`, of tables whose cells show none, or TABLE=MARK for one table.",
+    )
     model: Annotated[str | None, BeforeValidator(_path)] = Field(
         default=None, description="A labelling model written by `tensity train`."
     )

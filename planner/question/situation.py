@@ -17,7 +17,7 @@ from ...catalog.geometry.atlas import Atlas
 from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Quantity
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.sources import Sources, crosswalk_among, open_sources
+from ...catalog.sources import Sources, assume_decimal, crosswalk_among, open_sources
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
 from ...catalog.types import Relation
 from ...operations.ground import Footprint, Ground
@@ -59,7 +59,7 @@ class Situation:
         data = [layer for layer in self.layers if layer is not via]
         self.atlas = Atlas(options.overlap)
         model = Path(options.model) if options.model else None
-        self.catalog = Catalog(data, self.atlas, key=options.key, decimal=options.decimal, model=model)
+        self.catalog = Catalog(data, self.atlas, key=options.key, model=model)
         self.catalog.aside = self.weights and weights_dataset(self.weights, self.catalog)
         self.wants = self._parse([wants] if isinstance(wants, str) else wants)
         self.given = given_layer(on, self.catalog, may_be_table=via is not None)
@@ -67,7 +67,7 @@ class Situation:
         if self.given and self.given not in self.catalog.boundaries:
             self.catalog.boundaries.append(self.given)
         self.crosswalk = None if via is None else self._crosswalk(via)
-        self._assume_crs()
+        self._assume_decimal_and_crs()
         self.catalog.pin(labels or {})
         self.catalog.declare(options.declare)
         self.target = self._target(self._layers_asked_of())
@@ -127,12 +127,13 @@ class Situation:
 
     def _crosswalk(self, rows: Layer) -> Crosswalk:
         said = self.options
-        reading = {"ids": said.via_ids, "weights": said.weight, "key": said.key, "decimal": said.decimal}
+        reading = {"ids": said.via_ids, "weights": said.weight, "key": said.key}
         return Crosswalk(rows, self.on, self.given, self.catalog, **reading)
 
-    def _assume_crs(self) -> None:
+    def _assume_decimal_and_crs(self) -> None:
         layers = {layer.name: layer for layer in [*self.layers, *filter(None, [self.given])]}
         layers |= {"target": self.given} if self.given and "target" not in layers else {}
+        assume_decimal(layers, self.options.decimal)
         for spec in sorted(self.options.crs, key=lambda spec: "=" not in spec):
             name, named, crs = spec.partition("=")
             if not named or name.startswith("+") or "[" in name:

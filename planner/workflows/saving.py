@@ -54,12 +54,15 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
 
     sources = {layer.name: address(layer) for layer in situation.layers}
     on = str(situation.on) if is_derived(situation.on) else None
-    crs = situation.options.crs
+    crs, decimal = situation.options.crs, situation.options.decimal
     if given := situation.given:
         place = given.name if given in situation.layers else _not_a_name(address(given))
         on = f"buffer:{place}:{parts[1]}" if (parts := buffer_parts(situation.on)) else place
         if given not in situation.layers:
-            crs = tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in crs)
+            crs, decimal = (
+                tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in specs)
+                for specs in (crs, decimal)
+            )
     via = situation.crosswalk and situation.crosswalk.rows.name
     declared = situation.options.declare
     same = {name: text for name, text in declared.items() if isinstance(parse_declaration(name, text), SameAs)}
@@ -72,6 +75,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
             update={
                 "declare": same,
                 "crs": crs,
+                "decimal": decimal,
                 "use": (),
                 "avoid": (),
                 "model": None,
