@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .censoring import Imputation, imputation
 from .datasets import Dataset
 from .declarations import SameAs, parse_declaration, unquoted
 from .geometry.atlas import Atlas, remembered
@@ -134,7 +135,13 @@ class Catalog:
     def layer(self, column: Column) -> Layer:
         return self.datasets[column.dataset].layer
 
+    def imputation(self, column: Column) -> Imputation | None:
+        """The estimates of an intensive column's samples that give only a limit, if it has any."""
+        return imputation(self.datasets[column.dataset], column.name) if column.kind is Kind.INTENSIVE else None
+
     def values(self, column: Column) -> np.ndarray:
+        if imputed := self.imputation(column):
+            return imputed.values
         dataset = self.datasets[column.dataset]
         return np.ones(len(dataset.layer)) if isinstance(column, Count) else dataset.values(column.name)
 

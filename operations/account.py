@@ -1,8 +1,8 @@
-"""The account of a run: where every amount went, and what was found in the data on the way."""
+"""The account of a run: where every amount went."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,11 +12,9 @@ from ..catalog.geometry.atlas import remembered
 from ..catalog.labels import Kind
 from ..catalog.layers import Layer
 from ..catalog.quantities import AREA, Column, Count, Implied, Quantity, spoken
-from ..catalog.refusal import listed
 from ..catalog.targets.groups import Grouping
 from ..catalog.types import Type
 from .ground import Transfer
-from .operands import Operands
 from .parts import uses_known_parts
 
 if TYPE_CHECKING:
@@ -72,7 +70,7 @@ def _amount(amount: Column | Implied, setting: Setting, made: Mapping[Type, np.n
         moved = (split[table.target] if fine == setting.target else split) * once[table.source]
         allocated = moved[setting.ground.answered[table.target]].sum()
         missing = moved.sum() - allocated
-    shapeless = _without_area(transfer)
+    shapeless = without_area(transfer)
     no_area, missing = values[shapeless].sum(), missing - values[shapeless] @ withheld[shapeless]
     figures = {"total": total, "allocated": allocated, "outside": kept - allocated - missing - no_area}
     figures |= {"missing": missing, "no_area": no_area, "unmatched": total - matched, "overlapped": matched - kept}
@@ -107,38 +105,10 @@ def _inside(size: Quantity, summed: np.ndarray, transfer: Transfer, setting: Set
 
 
 @remembered
-def _without_area(transfer: Transfer) -> np.ndarray:
+def without_area(transfer: Transfer) -> np.ndarray:
     """The rows that take no part for want of a polygon."""
     footprint = transfer.footprint
     unplaced = (transfer.reach == 0) | ~(footprint.known | footprint.missing)
     return np.flatnonzero(
         unplaced & ~transfer.layer.has_area & (transfer.layer.kept > 0) if unplaced.any() else unplaced
     )
-
-
-def notes(operands: Operands) -> Iterator[str]:
-    for layer in (*(transfer.layer for transfer in operands.ground.transfers.values()), operands.target):
-        yield from layer.file.notes if layer.file else ()
-        if len(layer.repaired):
-            yield f"Invalid polygons of {layer.name} were repaired: {layer.name_rows(layer.repaired)}."
-    for column in operands.columns:
-        dataset = operands.catalog.datasets[column.dataset]
-        yield from dataset.rows.file.notes if dataset.rows.file else ()
-        if join := dataset.join:
-            yield from (f"{dataset.name} on {dataset.layer.name}: {note}" for note in join.notes)
-        if isinstance(column, Count) or (values := operands.values(column)).dtype == object:
-            continue
-        if decoded := dataset.numbers(column.name).decoded:
-            yield f"{column}: read as missing: {listed(f'{code} ({count:,}×)' for code, count in decoded.items())}."
-        if column.kind is Kind.EXTENSIVE and 0 < len(rows := np.flatnonzero(values < 0)) <= 1 + len(values) // 50:
-            yield f"{column} is negative, and summed as such, in {dataset.layer.name_rows(rows)}."
-        if (
-            "coverage" in dataset.columns
-            and dataset.saved.label("coverage")
-            and (dataset.values("coverage") < 0.99).any()
-        ):
-            yield f"{dataset.name} is an earlier result: its partly covered regions now count as wholly covered."
-        shapeless = _without_area(operands.transfer(column))
-        if len(rows := shapeless[np.abs(values[shapeless]) > 0]):
-            held = f", holding {values[rows].sum():,.6g}" if column.kind is Kind.EXTENSIVE else ""
-            yield f"{column} has a value but no area in {dataset.layer.name_rows(rows)}{held}."

@@ -20,15 +20,13 @@ _NAME, _KIND = Var("name"), Var("kind")
 
 
 def _tallied(name: str, classes: Quantity, of: Quantity, kind: Kind, **settings: object) -> Applied:
-    if isinstance(classes, Applied) and classes.kind in CLASSES:
-        cause = f"{name} takes a column of classes, and {classes.function} is still to be computed."
-        raise Refusal("meaningless", cause, [f"Run {classes.function} first, and ask {name} of its result."])
-    if not isinstance(classes, Column) or classes.kind not in CLASSES:
+    if not isinstance(classes, Column | Applied) or classes.kind not in CLASSES:
         fixes = ["If it holds classes: --declare NAME=nominal"]
         raise Refusal(
             "meaningless", f"{name} takes a column of classes, and {spoken(classes)} is {classes.kind}.", fixes
         )
-    if of != AREA and not (isinstance(of, Column) and of.kind is Kind.EXTENSIVE and of.dataset == classes.dataset):
+    datasets = {column.dataset for column in classes.columns()}
+    if of != AREA and not (isinstance(of, Column) and of.kind is Kind.EXTENSIVE and of.dataset in datasets):
         raise Refusal("meaningless", f"{name} weighs by area or by an amount beside {classes}, not by {spoken(of)}.")
     return Applied(name, (classes, of), tuple(settings.items()), kind)
 
@@ -55,40 +53,55 @@ def _text(label: object) -> str:
     return f"{label:.15g}" if isinstance(label, float) else str(label)
 
 
-def _is_tally(bound: Bindings, scope: Scope) -> bool:
+def is_tally(bound: Bindings, scope: Scope) -> bool:
     return bound[_NAME] in ("majority", "shares", "share") and bound.get(HERE, scope.target) == scope.target
 
 
-_TALLY = Applied(_NAME, (Q, S), R, _KIND)  # pyright: ignore[reportArgumentType]
+TALLY = Applied(_NAME, (Q, S), R, _KIND)  # pyright: ignore[reportArgumentType]
 
 
 @operation(
     "tally",
     takes=[Slot(Q, FINE, CLASSES), extensive(S, FINE)],
-    gives=Slot(_TALLY, COARSE),
+    gives=Slot(TALLY, COARSE),
     formula="Σ s(class) / Σ s",
     cost=3,
-    where=_is_tally,
+    where=lambda bound, scope: is_tally(bound, scope) and isinstance(bound[Q], Column),
 )
 def tally(at: NumericSite, classes: Values, size: Values) -> Values:
     """Sum a size by class in each region, for the classes' shares or the majority. A tie goes to the first by name."""
     table = at.setting.transfer_at(at[FINE]).table
-    return _tally(at, table.target, at.on_pieces(classes), at.on_pieces(size))
+    every = at.setting.operands.values(at[Q])
+    return tally_classes(at, table.target, at.on_pieces(classes), at.on_pieces(size), every)
 
 
-@operation("tally", takes=[Slot(Q, HERE, CLASSES)], gives=Slot(_TALLY), formula="1 for its own class", where=_is_tally)
+def _is_tally_in_place(bound: Bindings, scope: Scope) -> bool:
+    """Classes that are computed, such as clusters, are those of the source's regions, never of the target's."""
+    return is_tally(bound, scope) and (isinstance(bound[Q], Column) or not (scope.splits or scope.merges))
+
+
+@operation(
+    "tally", takes=[Slot(Q, HERE, CLASSES)], gives=Slot(TALLY), formula="1 for its own class", where=_is_tally_in_place
+)
 def tally_of_one(at: NumericSite, classes: Values) -> Values:
     """A region that lies within one class is all of that class, unless it has none of the amount."""
-    size = np.ones(len(classes))
-    if isinstance(at[S], Column):
-        transfer, amounts = at.setting.carrying(at[S])
-        size = np.nan_to_num(transfer.onto_target(amounts[transfer.table.source]))
-    return _tally(at, np.arange(len(classes)), classes, size)
+    every = at.setting.operands.values(at[Q]) if isinstance(at[Q], Column) else classes
+    return tally_classes(at, np.arange(len(classes)), classes, own_sizes(at), every)
 
 
-def _tally(at: NumericSite, target: np.ndarray, classes: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """The answer to the call, from the target, class and size of each piece."""
-    labels = _labels(at.setting.operands.values(at[Q]))
+def own_sizes(at: NumericSite) -> np.ndarray:
+    """For targets that each lie within one source: 0 where that source has none of the amount, and else positive."""
+    if not isinstance(at[S], Column):
+        return np.ones(len(at.setting.operands.target))
+    transfer, amounts = at.setting.carrying(at[S])
+    return np.nan_to_num(transfer.onto_target(amounts[transfer.table.source]))
+
+
+def tally_classes(
+    at: NumericSite, target: np.ndarray, classes: np.ndarray, size: np.ndarray, every: np.ndarray
+) -> np.ndarray:
+    """`target`, `classes` and `size` are by piece. `every` holds all the source's classes, under a target or not."""
+    labels = _labels(every)
     texts, targets = [_text(label) for label in labels], len(at.setting.operands.target)
     pieces = pd.DataFrame({"target": target, "code": pd.Index(labels).get_indexer(pd.Index(classes)), "held": size})
     sums = pieces.loc[pieces["code"] >= 0].groupby(["target", "code"]).sum().reset_index()

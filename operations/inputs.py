@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from ..catalog import censoring
 from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, published_rate
 from .assumptions import Assumption, Doubt, spread_like
 from .declaration import Site, Values, operation
@@ -9,10 +12,14 @@ from .patterns import HERE, Bindings, Q, Slot, extensive
 from .scope import Scope
 
 
-def _was_estimated(bound: Bindings, scope: Scope) -> list[Assumption]:
+def _estimated_values(bound: Bindings, scope: Scope) -> Iterator[Assumption]:
     column = published_rate(bound[Q]) or bound[Q]
-    is_estimate = isinstance(column, Column) and column.is_estimate
-    return [Assumption("right as an earlier run estimated it", str(column), Doubt.MILD)] if is_estimate else []
+    if not isinstance(column, Column):
+        return
+    if column.is_estimate:
+        yield Assumption("right as an earlier run estimated it", str(column), Doubt.MILD)
+    if scope.is_censored(column):
+        yield Assumption(censoring.ASSUMPTION, str(column))
 
 
 @operation(
@@ -21,7 +28,7 @@ def _was_estimated(bound: Bindings, scope: Scope) -> list[Assumption]:
     formula="x",
     cost=0,
     where=lambda bound, scope: scope.home(bound[Q]) == bound[HERE],
-    assumes=_was_estimated,
+    assumes=_estimated_values,
     algebraic=True,
     listed=False,
 )

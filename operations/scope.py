@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from ..catalog.quantities import Quantity
+from ..catalog.quantities import Column, Quantity
 from ..catalog.types import Support
 
 
@@ -24,6 +24,10 @@ class Scope(Protocol):
 
     def follows(self, amount: Quantity, size: Quantity, /) -> bool:
         """Whether the amount may be taken to lie, inside its regions, where this size does."""
+        ...
+
+    def is_censored(self, column: Column, /) -> bool:
+        """Whether some of its samples give only a limit, as `<0.5` does."""
         ...
 
     def has_area(self, support: Support, /) -> bool: ...

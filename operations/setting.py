@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from ..catalog.geometry.atlas import remembered
 from ..catalog.geometry.pieces import ROUNDING
@@ -27,6 +28,7 @@ from ..catalog.quantities import (
 from ..catalog.types import Pieces, Regions, Relation, Support, Type
 from . import account
 from .ground import Transfer
+from .notes import notes_on
 from .numeric import NumericSite
 from .operands import Operands
 from .parts import KnownParts, is_part, known_parts, uses_known_parts
@@ -47,6 +49,8 @@ class Setting:
 
     summarised: Sequence[Quantity] = ()
     """Statistics that are asked of the whole map: computed over a source's regions, they give a result of one row."""
+    rates_stay = False
+    """Whether rates are used on their sources' own regions, by a statistic whose answer moves in their place."""
 
     def __init__(self, operands: Operands, spread: Spread, others: Mapping[Column, list[Column]]) -> None:
         """`others` lists, for an amount, the other columns that hold it."""
@@ -70,6 +74,9 @@ class Setting:
         if transfer is self._moving[0] or transfer.footprint.copied:
             return True
         return np.allclose(transfer.area_on_target(), self._moving[0].area_on_target(), rtol=1e-10, atol=0)
+
+    def summarise(self, calls: Sequence[Quantity]) -> None:
+        self.summarised = calls
 
     def transfer_at(self, support: Support) -> Transfer:
         return self._moving[0] if support == self.target else self.ground.transfers[support.name]
@@ -167,12 +174,17 @@ class Setting:
     def follows(self, amount: Quantity, size: Quantity) -> bool:
         return True
 
+    def is_censored(self, column: Column) -> bool:
+        return self.operands.catalog.imputation(column) is not None
+
     def has_area(self, support: Support) -> bool:
         return self.transfer_at(support).layer.is_measurable
 
     @remembered
     def divides(self, amount: Quantity, size: Quantity) -> bool:
         if isinstance(size, Weights) or (isinstance(amount, Implied) and size == amount.base):
+            return True
+        if self.rates_stay and size != AREA:
             return True
         if size == AREA:
             keyed = (transfer for transfer in self._moving if transfer.pieces.measured_by != "geometry")
@@ -215,18 +227,26 @@ class Setting:
         return NumericSite(bound, here, self)
 
     def on_rows(self, values: np.ndarray) -> np.ndarray:
-        """Values of the targets as a column of the result."""
-        return values
+        """Values of the targets as a column of the result. In a summary, only shares such as coverage still vary."""
+        if not self.summarised:
+            return values
+        if not len(known := values[~pd.isna(values)]):
+            return values[:1]
+        return known[:1] if (known == known[0]).all() else known.mean(keepdims=True)
 
     def origins(self) -> dict[str, str]:
         """For each layer that is drawn on, how it lies to the target."""
+        over = f"over its {len(self.operands.target):,} regions"
+        return {name: over if self.summarised and how == "itself" else how for name, how in self.relations().items()}
+
+    def relations(self) -> dict[str, str]:
         return {name: transfer.relation_in_words for name, transfer in self.ground.transfers.items()}
 
     def amounts(self, made: Mapping[Type, np.ndarray]) -> list[account.Amount]:
         return account.amounts(self, made)
 
     def notes(self) -> list[str]:
-        return list(account.notes(self.operands))
+        return list(notes_on(self.operands))
 
     def error(self, plan: Done) -> float:
         """The plan's error as measured on the user's data. That of area weights is 1, and known parts beat any."""

@@ -30,7 +30,7 @@ def transfer_of_rates(route: Route) -> Transfer | None:
 @remembered
 def lone_pieces(transfer: Transfer) -> PieceTable:
     """The pieces that are, but for slivers, the only one of their target."""
-    pieces = transfer.pieces.take(~transfer.pieces.slivers)
+    pieces = transfer.pieces.take(~transfer.slivers)
     return pieces.take((pieces.pieces_in_target == 1)[pieces.target])
 
 

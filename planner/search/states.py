@@ -77,6 +77,9 @@ class PaperScope:
     def follows(self, amount: Quantity, size: Quantity) -> bool:
         return True
 
+    def is_censored(self, column: Column) -> bool:
+        return False
+
     def has_area(self, support: Support) -> bool:
         return True
 

@@ -26,6 +26,7 @@ def likeness(reading: Reading) -> Hashable | None:
         first.kind,
         first.unit,
         first.is_estimate,
+        setting.is_censored(first),
         tuple(rest),
         sizes,
         _renamed(goal, first, replace(first, name="")),
