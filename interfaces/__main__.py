@@ -1,5 +1,5 @@
 """`python -m tensity.interfaces` is the `tensity` command."""
 
-from .cli import start
+from .launch import start
 
 start()

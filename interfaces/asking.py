@@ -40,7 +40,10 @@ def planned(wants: Sequence[str], question: dict[str, Any]) -> Plan:
         except Unsettled as doubt:
             if not (sys.stdin.isatty() and sys.stderr.isatty()) or click.get_current_context().meta.get("json"):
                 raise
-            declare[doubt.reference] = _settle(doubt)
+            try:
+                declare[doubt.reference] = _settle(doubt)
+            except click.Abort:
+                raise doubt from None
 
 
 def _settle(doubt: Unsettled) -> str:

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import importlib
 import io
-import os
 import pkgutil
-import signal
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -18,10 +14,7 @@ import click
 from ..catalog.progress import listening
 from ..catalog.refusal import Refusal
 from . import commands
-from .terminal import echo, echo_json, progress_bar
-
-REFUSED = 3
-INTERRUPTED = 130
+from .terminal import REFUSED, echo, echo_json, progress_bar
 
 
 class _Modules(Mapping[str, click.Command]):
@@ -48,9 +41,6 @@ class _Commands(click.Group):
         try:
             with listening(progress_bar):
                 return super().invoke(ctx)
-        except (KeyboardInterrupt, click.Abort):
-            echo("\nInterrupted. No file is left half written.", err=True)
-            raise click.exceptions.Exit(INTERRUPTED) from None
         except MemoryError:
             refusal = Refusal("out-of-memory", "There is not enough memory for this.", ["Ask on fewer regions."])
         except Refusal as raised:
@@ -80,16 +70,3 @@ def main() -> None:
     To have Tab complete commands, flags and names, in bash (or with zsh_source, in zsh):
       eval "$(_TENSITY_COMPLETE=bash_source tensity)"
     """
-
-
-def start() -> None:
-    """As a process of its own, in which collecting garbage during imports and at exit would take a tenth of a run."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that scratch files are removed
-    try:
-        main(prog_name="tensity")
-    except OSError as error:  # As when standard output is a file on a full disk.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the flush at exit would fail again.
-        echo(f"Stopped: {error}", err=True)
-        sys.exit(REFUSED)

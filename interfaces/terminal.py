@@ -14,6 +14,9 @@ import click
 
 from ..catalog.progress import Report
 
+REFUSED = 3
+"""The exit status."""
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 0.5
 

@@ -8,8 +8,7 @@ from typing import Any
 import click
 
 from .. import flags
-from ..cli import REFUSED
-from ..terminal import echo, echo_json
+from ..terminal import REFUSED, echo, echo_json
 
 
 @click.command("check")
@@ -37,10 +36,12 @@ def command(subject: str, as_json: bool, output: str | None, overwrite: bool, **
     from ...planner.checking import check_chain, check_workflow, repaired_plan, report_text
 
     report = check_workflow(subject, **given) if is_workflow else check_chain(subject, **given)
-    if not as_json:
-        echo(report_text(report))
-    if output:
-        repaired_plan(subject, **given).save(output, overwrite=overwrite)
+    try:
+        if output:
+            repaired_plan(subject, **given).save(output, overwrite=overwrite)
+    finally:  # The faults are shown even if there is no repair, and a closed pipe does not stop the saving.
+        if not as_json:
+            echo(report_text(report))
     if as_json:
         echo_json(report | {"output": output})
     elif output:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from contextlib import closing
 from importlib.metadata import version
-from threading import Event
+from threading import Event, Thread
 from typing import Any
 
 import anyio
@@ -73,11 +73,14 @@ def _server(pool: Pool) -> Server:
     return Server("tensity", version=version("tensity"), instructions=instructions, **handlers)
 
 
-def serve(limits: Limits) -> None:
-    async def listen() -> None:
-        async with stdio_server() as streams:
-            with closing(Pool(limits)) as pool:
-                server = _server(pool)
-                await server.run(*streams, server.create_initialization_options())
+async def _listen(server: Server) -> None:
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
 
-    anyio.run(listen)
+
+def serve(limits: Limits) -> None:
+    """A read of standard input cannot be cancelled, so the server has a thread that a signal need not wait for."""
+    with closing(Pool(limits)) as pool:
+        listener = Thread(target=anyio.run, args=(_listen, _server(pool)), daemon=True)
+        listener.start()
+        listener.join()

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 import multiprocessing
+import signal
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
+from multiprocessing.process import BaseProcess
 from queue import Empty, LifoQueue
 from threading import Event
 from typing import Any
@@ -37,12 +41,24 @@ class Outcome:
         return refusal_in(json.loads(self.content))
 
 
+def _start_uninterruptible(process: BaseProcess) -> None:
+    """Ctrl-C reaches the server's whole process group, and a child inherits the signals that are blocked."""
+    if sys.platform == "win32":
+        return process.start()
+    resource_tracker.ensure_running()  # Starting it would unblock them.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Worker:
     def __init__(self, limits: Limits) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self.process = context.Process(target=work, args=(theirs, limits.root, other_raster_drivers()), daemon=True)
-        self.process.start()
+        _start_uninterruptible(self.process)
         theirs.close()
         self._seconds, self._is_ready = limits.seconds, False
 

@@ -1,8 +1,10 @@
 """Mistakes and mishaps at the command line end in a message, with nothing lost."""
 
 import json
+import os
 import resource
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -109,11 +111,53 @@ def test_a_full_disk_under_standard_output_is_one_line():
     assert (done.returncode, done.stderr.count("\n")) == (3, 1), done.stderr
 
 
-def test_an_interrupted_write_leaves_nothing(monkeypatch):
-    def interrupt(descriptor):
-        raise KeyboardInterrupt
+SIGNALLED = """
+import contextlib, os, signal, sys, time
+from tensity.interfaces.launch import start
 
-    before = contents()
-    monkeypatch.setattr("os.fsync", interrupt)
-    assert "Interrupted" in tensity("run w.json -o o.shp", 130)
+def stop(*_):
+    signal.raise_signal({number})
+
+def swallow(*_):
+    with contextlib.suppress(BaseException):
+        stop()
+    for _ in range(3000):
+        time.sleep(0.01)
+    os._exit(0)
+
+def convert(*_):
+    try:
+        stop()
+    except BaseException as error:
+        raise ImportError("as an extension module does") from error
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(lambda event, facts: {how}() if event == "import" and facts[0] == "{module}" else None)
+os.fsync = {how}
+start()
+"""
+
+
+@pytest.mark.parametrize(
+    ("number", "how", "module"),
+    [
+        (signal.SIGINT, "stop", "click"),
+        (signal.SIGINT, "swallow", "click"),
+        (signal.SIGINT, "convert", "numpy"),
+        (signal.SIGTERM, "stop", "none, but while writing"),
+    ],
+)
+def test_a_signal_ends_a_run_quietly_and_leaves_nothing(number, how, module):
+    before, code = contents(), SIGNALLED.format(number=int(number), how=how, module=module)
+    done = subprocess.run([sys.executable, "-c", code, "run", "w.json", "-o", "o.shp"], capture_output=True, text=True)
+    said = "Interrupted. No file is left half written." if number == signal.SIGINT else ""
+    assert (done.returncode, done.stderr.strip()) == (-number if said else 128 + number, said)
     assert contents() == before
+
+
+def test_a_closed_pipe_does_not_lose_the_repaired_workflow():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*INSTALLED, "check", "w.json", "-o", "r.json"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert not done.stderr and Path("r.json").exists()

@@ -91,6 +91,15 @@ def test_calls_at_the_same_time_each_get_their_own_answer(call):
         assert list(threads.map(times, range(1, 9))) == pytest.approx([ANSWER[0] * factor for factor in range(1, 9)])
 
 
+def test_a_signal_ends_the_server_while_its_input_is_open(root):
+    line = [sys.executable, "-m", "tensity.interfaces", "serve", "mcp", "--workers", "1"]
+    with subprocess.Popen(line, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert server.stdout.readline()
+        server.terminate()
+        assert server.wait(30) == 143
+
+
 def test_the_example_runs():
     printed = subprocess.run([sys.executable, EXAMPLES / "mcp_client.py"], capture_output=True, text=True, check=True)
     assert printed.stdout.endswith("Did you mean population?\nWest 2500\nEast 3500\n")
