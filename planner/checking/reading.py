@@ -33,8 +33,9 @@ def follow_on_data(chains: Sequence[TypedChain], situation: Situation, goal: Qua
     read = [_read(chain._replace(start=chain.start or unnamed), meaning) for chain in chains]
     if situation.on is None and goal is None:
         return [_on_levels(start, links, meaning) for start, links in read]
-    used = [each for start, links in read for each in (start, *_others(start, links))]
-    stages = {start: Layers(start.columns()[0], used, situation) for start in dict.fromkeys(start for start, _ in read)}
+    used = [each for start, links in read for each in (start, *_operands(links))]
+    starts = dict.fromkeys(start for start, _ in read)
+    stages = {start: Layers(start.columns()[0], used, meaning.references, situation) for start in starts}
     return [Followed(Type(start, stages[start].start), links, stages[start], meaning) for start, links in read]
 
 
@@ -51,9 +52,8 @@ def _on_levels(start: Quantity, links: list[Link], meaning: Meaning, level: str 
     return Followed(Type(start, (levels := Levels(level)).start), links, levels, meaning)
 
 
-def _others(start: Quantity, links: list[Link]) -> list[Quantity]:
-    found = [start.per if isinstance(start, Ratio) else None, *(link.other for link in links)]
-    return [each for each in found if each is not None and not isinstance(each, Absent)]
+def _operands(links: list[Link]) -> list[Quantity]:
+    return [link.other for link in links if link.other is not None and not isinstance(link.other, Absent)]
 
 
 def _stock_start(chain: TypedChain) -> str:

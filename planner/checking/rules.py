@@ -23,13 +23,13 @@ from ...catalog.types import Regions, Type
 from ...catalog.unsettled import declare_flag
 from ...operations import COARSE, FINE, HERE, Operation, R, S
 from ...operations.functions import FUNCTIONS
+from ...operations.operands import NUMBERS
 from ...operations.patterns import Bindings
 from ..question.meaning import Meaning, noun
 from .links import declared, takes
 from .units import converted
 
 _ANYWHERE = Regions("")
-_NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 _SIGNS = {"add": "+", "subtract": "-"}
 _UNDONE = {("intensify", "extensify"): (), ("extensify", "intensify"): (), ("average", "extensify"): ("mereoSum",)}
 
@@ -97,7 +97,7 @@ def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:
     """Whether the value may be the operation's first input."""
     if operation.name in _SIGNS:
         return _unfit_operands(Link(operation.name), value, value, meaning) is None
-    if not operation.takes or value.kind not in (operation.takes[0].kinds or _NUMBERS):
+    if not operation.takes or value.kind not in (operation.takes[0].kinds or NUMBERS):
         return False
     return operation.takes[0].match(Type(value, _ANYWHERE), {})
 

@@ -16,9 +16,9 @@ from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Support, Type
 from ...operations import COARSE, FINE, HERE, REGISTRY, Q, R
 from ...operations.ground import Transfer
-from ...operations.operands import Operands
 from ...operations.scope import Scope
 from ...operations.setting import Setting
+from ..question.references import References
 from ..question.situation import Situation
 from ..search.diagnosis import never_meet
 from ..search.graph import Search
@@ -78,19 +78,22 @@ class Levels(PaperScope):
 class Layers(Setting):
     """One mask for all the columns of the chains. A size from another layer is brought to where the chain is."""
 
-    def __init__(self, first: Column, quantities: Sequence[Quantity], situation: Situation) -> None:
+    def __init__(
+        self, first: Column, quantities: Sequence[Quantity], references: References, situation: Situation
+    ) -> None:
         everything = reduce(lambda left, right: Arithmetic("+", left, right), quantities)
-        operands = Operands(everything, situation.catalog, situation.atlas, situation.target, situation.ground)
+        operands = situation.operands(everything, references.wholes(everything))
         if operands.ground.is_empty:
             raise never_meet(operands.ground)
         self.own = operands.transfer(first)
         self._foreign = [column for column in operands.columns if operands.transfer(column) is not self.own]
         operands.named = [column for column in operands.named if column not in self._foreign]
-        super().__init__(operands, lambda _: AREA, {})
+        super().__init__(operands, lambda _: AREA, references.others)
         self.start = self.home(first) or self.target
 
     def served_by(self, size: Quantity, support: Support) -> Transfer | None:
-        return self.own if size in self._foreign and size.kind is Kind.EXTENSIVE else None
+        is_foreign = size in self._foreign and size.kind is Kind.EXTENSIVE
+        return self.own if is_foreign else super().served_by(size, support)
 
     def moved(self, here: Support, link: Link, later: Sequence[Link]) -> Support | None:
         moves = self.splits if direction(link) == "split" else self.merges
@@ -100,7 +103,7 @@ class Layers(Setting):
         if self.serves(type.quantity, type.support):
             return leaf("apportion", type, self)
         if found := Search(type, self, REGISTRY).classes:
-            return found[0]
+            return min(found, key=lambda last: self.error([(step.operation.name, step.type) for step in last.walk()]))
         if type.quantity == AREA:
             self.own.layer.require_crs()
         raise Refusal("no-path", f"The chain needs {type}, and nothing gives it.", ["Take that step on the target."])

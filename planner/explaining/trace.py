@@ -53,14 +53,14 @@ def find_row(target: Layer, region: str, routes: list[Route]) -> int:
 
 def trace_record(route: Route, target: Layer, row: int) -> dict[str, Any]:
     """`has` is what a source holds, and `gives` the amounts in its piece of the target."""
-    if hasattr(route.reading.setting, "summarised"):
+    if route.reading.setting.summarised:
         raise Refusal("no-trace", "A statistic of the whole draws on every region.", ["Leave out --on whole."])
     outcome, setting = execute(route), route.reading.setting
     layers = {name: _sources(outcome, transfer, row) for name, transfer in setting.ground.transfers.items()}
     return {
         "region": region_name(target, row),
-        "value": _plain(outcome.made[route.step.type][row] if setting.ground.answered[row] else None),
-        "coverage": float(setting.ground.coverage[row]),
+        "value": _plain(outcome.values[row]),
+        "coverage": float(outcome.coverage[row]),
         "layers": layers,
     }
 

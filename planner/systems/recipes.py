@@ -36,7 +36,7 @@ def recipe(plan: Plan, system: str) -> dict[str, Any]:
         if any(each.pieces.measured_by == "crosswalk" for each in route.reading.setting.ground.transfers.values()):
             cause = f"Recipes overlay polygons, and {name} goes by a crosswalk."
             raise Refusal("no-recipe", cause, ["In any system: join it to the sources, multiply, and sum by target."])
-        if hasattr(route.reading.setting, "summarised"):
+        if route.reading.setting.summarised:
             cause = f"{name} is a statistic over the source's regions, which a recipe for `whole` would merge."
             raise Refusal("no-recipe", cause, ["Leave out --on whole."])
         route = min([route, *route.equivalents], key=lambda each: _length(each, chosen))

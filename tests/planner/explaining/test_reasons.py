@@ -56,6 +56,27 @@ def test_a_listed_or_typed_equivalent_is_proved(chain):
     assert found["verdict"] == "equivalent" and found["verified"]["agree"]
 
 
+KNOWN_PART = {"all": layer([(0, 4), (4, 6)], pop=[100, 50], poor=[20, 5]), "part": layer([(0, 1)], pop=[70])}
+SAME_POP = {"pop": "extensive", "poor": "extensive", "part.pop": "same as all.pop"}
+
+
+@pytest.mark.parametrize(
+    ("want", "sources", "spans", "options"),
+    [
+        ("poor", KNOWN_PART, [(0, 2), (2, 5)], {"declare": SAME_POP}),
+        ("rate", TRACTS.assign(pop=[NA, 900]), [(0, 1), (1, 2), (2, 4)], {}),
+        ("rate", [TRACTS.drop(columns="pop"), layer([(0, 1)], pop=[5])], [(0, 1), (1, 2), (2, 4)], {}),
+        ("rate", TRACTS, [(0, 1), (1, 2)], {"same_extent": True}),
+    ],
+    ids=["known parts", "a missing base that is not needed", "a base elsewhere that is not needed", "same extent"],
+)
+def test_a_plans_own_chain_typed_in_is_the_plan(want, sources, spans, options):
+    best = plan(want, sources, layer(spans), method="area", **{"declare": DECLARE} | options)
+    typed = explanation(best)["answers"][0]["spelled"]
+    [found] = explanation(best, [typed], verify=True)["answers"][0]["comparisons"]
+    assert found["verdict"] == "equivalent" and found["verified"]["agree"]
+
+
 def test_verify_catches_a_broken_side_condition():
     source = layer([(0, 1), (1, 2)], jobs=[5, 7], pop=[0, 10])
     chains = "jobs -> intensify(pop) -> extensify(pop) -> mereoSum", "jobs -> mereoSum"
