@@ -44,6 +44,8 @@ def fill(bundle: Bundle) -> None:
         "outputs": [domain.data(route.step.type) for route in bundle.plan.routes],
         "solution_length": {"min": 1, "max": max(1, sum(not _reads(step.operation) for step in steps))},
         "solutions": "10",
+        "number_of_execution_scripts": "0",
+        "number_of_generated_graphs": "0",
         "use_workflow_input": "all",
         "use_all_generated_data": "all",
     }

@@ -5,12 +5,13 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
-from ....catalog.numbers import CERTAIN_CODES
+from ....catalog.missing_codes import CERTAIN_CODES
 from ....catalog.refusal import Refusal, listed
 from ....catalog.targets.cells import Tiling
 from ...plans import Plan
 from ...running.execution import execute
-from ...running.result import COVERAGE, check_names
+from ...running.record import COVERAGE
+from ...running.result import check_names
 from ..bundle import Bundle
 from ..words import Names, comment
 from .answers import Answer, answer, check_steps
@@ -48,10 +49,8 @@ def fill(bundle: Bundle) -> None:
     names = Names(layer.name for layer in [*bundle.layers, situation.target])
     result, script = names.new(f"{bundle.plain_name} result"), Script(names)
     tables = Tables(script, plan.names)
-    pieces, outcomes = (
-        Pieces(situation.atlas, Shapes(tables)),
-        dict(zip(plan.names, map(execute, plan.routes), strict=True)),
-    )
+    pieces = Pieces(situation.atlas, Shapes(tables))
+    outcomes = dict(zip(plan.names, map(execute, plan.routes), strict=True))
     answers = {name: answer(name, outcome, pieces) for name, outcome in outcomes.items()}
     check_names(plan.routes, situation, [each.more for each in answers.values()])
     ending = (
@@ -65,9 +64,8 @@ def fill(bundle: Bundle) -> None:
     bundle.texts[data] = _loading(tables)
     files = " ".join(f"-f {shlex.quote(str(path))}" for path in (data, bundle.path))
     bundle.usage = f"Make the table {result} with: psql -v ON_ERROR_STOP=1 {files}"
-    if lacks := [
-        f"{name}_{end}" for name, each in outcomes.items() for end in each.columns if end not in answers[name].more
-    ]:
+    lacks = [f"{name}_{end}" for name in answers for end in outcomes[name].columns if end not in answers[name].more]
+    if lacks:
         bundle.usage += f"\nSQL cannot express these columns, and leaves them out: {listed(lacks)}."
 
 

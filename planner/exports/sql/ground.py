@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from ....catalog.geometry.pieces import ROUNDING
 from ....catalog.labels import Kind
 from ....catalog.layers import Layer
 from ....catalog.quantities import Column
 from ....catalog.types import Relation
 from ....operations.ground import Transfer
-from ....operations.operands import Operands
-from .pieces import IS_SLIVER, Pieces
+from ....operations.operands import NUMBERS, Operands
+from .pieces import IS_SLIVER, Pieces, rounded_up
 
-_NUMBERS = (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 _ONE_EACH = "count(*) = count(DISTINCT target)"
 _WHOLE = "bool_and(share * inside = 1)"
 _HOLDS = {Relation.SAME: f"{_WHOLE} AND {_ONE_EACH}", Relation.FINER: _WHOLE, Relation.COARSER: _ONE_EACH}
@@ -40,7 +38,7 @@ class Ground:
     def given(self, column: Column) -> str:
         """A table of (id, value), as the column stands."""
         return self.tables.values(
-            column, self.operands.catalog.datasets[column.dataset], numeric=column.kind in _NUMBERS
+            column, self.operands.catalog.datasets[column.dataset], numeric=column.kind in NUMBERS
         )
 
     def values(self, column: Column) -> str:
@@ -48,9 +46,9 @@ class Ground:
         given = self.given(column)
         if column.kind is Kind.EXTENSIVE and (kept := self.pieces.shapes.kept(self.operands.catalog.layer(column))):
             return f"SELECT id, value * kept AS value FROM {given} JOIN {kept} USING (id)"
-        if base := self._own_base(column):
+        if base := self.operands.own_base(column):
             value = "CASE WHEN base.value IS DISTINCT FROM 0 THEN rate.value END AS value"
-            return f"SELECT id, {value} FROM {given} rate JOIN {base} base USING (id)"
+            return f"SELECT id, {value} FROM {given} rate JOIN {self.given(base)} base USING (id)"
         return f"SELECT id, value FROM {given}"
 
     def coverage(self) -> list[str]:
@@ -63,28 +61,28 @@ class Ground:
         once = [self.pieces.cover_once(layer, self.target, self._all_known(layer)) for layer in stacked]
         return [*(covered(ground, "true") for ground in grounds), *(f"TABLE {table}" for table in once)]
 
-    def _own_base(self, rate: Column) -> str | None:
-        base, layer = self.operands.bases.get(rate), self.operands.catalog.layer
-        return self.given(base) if isinstance(base, Column) and layer(base) is layer(rate) else None
-
     def _known(self, layer: Layer) -> str:
-        operands, joined, unknown, missing = self.operands, {}, [], []
+        """As `Operands._footprint`."""
+        operands, joined, unknown, missing = self.operands, [], [], []
         for column in (column for column in operands.columns if operands.catalog.layer(column) is layer):
-            joined[given := self.given(column)] = None
+            joined.append(given := self.given(column))
             blank = lacks = f"{given}.value IS NULL"
-            if own := self._own_base(column):
-                joined[own] = None
+            if base := operands.own_base(column):
+                joined.append(own := self.given(base))
                 blank = lacks = f"{blank} AND {own}.value IS DISTINCT FROM 0"
             elif column in operands.bases and (base := operands.foreign_base(column)):
-                joined[present := self._present(base, layer)] = None
+                joined.append(present := self._present(base, layer))
                 blank, lacks = f"{blank} AND {present}.id IS NOT NULL", f"{blank} AND {present}.solid IS TRUE"
             unknown.append(f"({blank})")
             missing.append(f"({lacks})")
-        rows = " LEFT JOIN ".join(f"{name} USING (id)" if at else name for at, name in enumerate(joined))
+        if operands._uses_area and layer.is_measurable and layer.is_regions:
+            joined.append(shapes := self.pieces.shapes.own(layer))
+            unknown.append(f"{shapes}.area = 0")
+        first, *others = dict.fromkeys(joined)
+        rows = first + "".join(f" LEFT JOIN {name} USING (id)" for name in others)
         query = f"SELECT id, NOT ({' OR '.join(unknown)}) AS known,\n    {' OR '.join(missing)} AS missing\nFROM {rows}"
-        return self.script.add(
-            f"known {layer.name}", f"The regions of {layer.name} where every operand is known.", query
-        )
+        note = f"The regions of {layer.name} where every operand is known."
+        return self.script.add(f"known {layer.name}", note, query)
 
     def _all_known(self, layer: Layer) -> str:
         table = self.tables[layer]
@@ -122,5 +120,5 @@ class Ground:
 def covered(ground: str, condition: str) -> str:
     """A query for (id, value): the share of each target that these pieces cover."""
     return f"""
-        SELECT target AS id, CASE WHEN sum(cover * inside) > 1 - {ROUNDING} THEN 1 ELSE sum(cover * inside) END AS value
+        SELECT target AS id, {rounded_up("sum(cover * inside)")} AS value
         FROM {ground} WHERE {condition} GROUP BY target"""

@@ -13,6 +13,11 @@ from .shapes import Shapes, polygons
 IS_SLIVER = f"(share < {SLIVER} AND cover < {SLIVER})"
 
 
+def rounded_up(share: str) -> str:
+    """A share that misses 1 only by rounding is 1."""
+    return f"CASE WHEN {share} > 1 - {ROUNDING} THEN 1 ELSE {share} END"
+
+
 class Pieces:
     """Tables of (source, target, share, cover): a piece's share of its source, and of its target."""
 
@@ -136,7 +141,7 @@ class Pieces:
         """(id, value): the share of each target under any known source, where sources lie on top of each other."""
         plane = common_plane(source, target)
         query = f"""
-            SELECT t.id, CASE WHEN part > 1 - {ROUNDING} THEN 1 ELSE part END AS value
+            SELECT t.id, {rounded_up("part")} AS value
             FROM {self.shapes.on(target, plane)} t, LATERAL (
                 SELECT coalesce(ST_Area(ST_Intersection(t.shape, ST_Union(s.shape))) / NULLIF(t.area, 0), 0) AS part
                 FROM {self.shapes.on(source, plane)} s JOIN {known} USING (id)

@@ -33,6 +33,11 @@ class Term:
     def of(cls, query: str) -> Term:
         return cls(f"{query}.value", (query,))
 
+    @property
+    def is_query(self) -> bool:
+        """Whether it is just the value of one query."""
+        return bool(self.uses) and self == Term.of(self.uses[0])
+
     def joined(self, id: str) -> str:
         return "".join(f"\n    LEFT JOIN {query} ON {query}.id = {id}" for query in self.uses)
 

@@ -14,6 +14,12 @@ from tensity.planner.exports.vocabulary import OWN, kind_name
 from toys import MOSAIC, mosaic
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "exports"
+APE_REQUIRES = {
+    *("ontology_path", "ontologyPrefixIRI", "toolsTaxonomyRoot", "dataDimensionsTaxonomyRoots"),
+    *("tool_annotations_path", "solution_length", "solutions"),
+    *("number_of_execution_scripts", "number_of_generated_graphs"),
+}
+"""The tags that have no default in APE's APEConfigTagFactory.java."""
 
 
 @pytest.fixture
@@ -69,6 +75,7 @@ def test_apes_files_have_its_documented_form_and_admit_the_plan(made, tmp_path):
     tools = json.loads((tmp_path / config["tool_annotations_path"]).read_text())["functions"]
     taxonomy = rdflib.Graph().parse(tmp_path / config["ontology_path"], format="xml")
     assert config["ontologyPrefixIRI"] == OWN
+    assert config.keys() >= APE_REQUIRES
 
     def under(root):
         return {term.removeprefix(OWN) for term in taxonomy.subjects(rdflib.RDFS.subClassOf, rdflib.URIRef(OWN + root))}

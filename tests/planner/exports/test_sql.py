@@ -61,12 +61,16 @@ def in_sql(psql, tmp_path, schemas=count()):  # noqa: B008 - one counter for all
 
 
 def agree(got, made, rtol=1e-7):
+    assert same_table(got, made, rtol)[made.names].notna().any().all()
+
+
+def same_table(got, made, rtol):
     assert isinstance(got, pd.DataFrame), got
     expected = pd.DataFrame(made.run().drop(columns="geometry")).reset_index(drop=True)
-    assert expected[made.names].notna().any().all()
     got = got.iloc[:, 1:-1].set_axis(expected.columns, axis=1)
     added = [name for name in expected if name in made.names or name not in made.situation.target.columns]
     pd.testing.assert_frame_equal(got[added], expected[added], check_dtype=False, rtol=rtol, atol=1e-9)
+    return expected
 
 
 def gappy():
@@ -104,10 +108,12 @@ ARCTIC = lonlat([(0, 60, 10, 80), (10, 60, 20, 80)], pop=[1000, 50])
 HALVES = lonlat([(0, 60, 15, 70), (0, 70, 30, 80)])
 BOW_TIE = shapely.Polygon([(0, 0), (2, 1), (2, 0), (0, 1)])
 KEYED = layer([(0, 1), (1, 2.02), (2.02, 3), (3, 4)], pop=[1, 2, 4, 8], code=["011", "012", "021", "022"])
+UNDRAWN = layer([(0, 1), None, (2, 3), (3, 4)], pop=[1, 2, 4, 8], code=KEYED["code"])
 PARENTS = layer([(0, 2), (2, 4)], code=["01", "02"], use=["farm", "town"])
 OWN_PLANE = "+proj=laea +lat_0=52 +lon_0=10 +ellps=GRS80"
 HOLED = named(mosaic(25, seed=5), "homes").assign(homes=lambda frame: frame["homes"].mask(frame.index == 4))[:22]
 FOREIGN = {"tracts": gappy()[["rate", "geometry"]], "blocks": named(mosaic(150, seed=7), "pop")[:140]}
+BASE_WITH_GAP = {"tracts": layer([(0, 2), (2, 4)], rate=[5.0, 9]), "blocks": layer([(0.5, 3)], pop=[70])}
 WHOLE_AND_PART = {"all": layer([(0, 4), (4, 6)], pop=[100, 50]), "part": layer([(0, 1)], pop=[70])}
 ENERGY = [named(gappy(), "kwh"), HOLED]
 SHAPELESS = layer([BOW_TIE, None], pop=[100, 5])
@@ -139,6 +145,7 @@ CASES = {
     "stacked and nested": (["pop per km2"], STACKED, layer([(0, 6)]), AMOUNTS, ADD | SKIP),
     "a foreign base, same extent": (["rate"], FOREIGN, bare(9, 2, side=7), MOSAIC, SKIP | CONSERVE),
     "nested by key": (["pop", "pop per km2"], KEYED, PARENTS, AMOUNTS, {}),
+    "a key without a shape": (["pop", "pop per km2"], UNDRAWN, PARENTS, AMOUNTS, {}),
     "keys without a CRS": (["pop"], *UNPLACED, AMOUNTS, {}),
     "a class by key": (["use"], PARENTS, KEYED, {"use": "nominal"}, {}),
     "a class over a sliver": (["use"], PARENTS, layer([(0, 2.001), (3, 4)]), {"use": "nominal"}, {}),
@@ -149,13 +156,13 @@ CASES = {
     "two layers, skipped": (["kwh per homes"], ENERGY, bare(9, 2), AMOUNTS, SKIP),
     "two layers, same extent": (["kwh per homes"], ENERGY, bare(9, 2, 8), AMOUNTS, CONSERVE),
     "a base from another layer": (["rate", "rate * pop"], FOREIGN, bare(12, 2), MOSAIC, SKIP),
+    "such a base, with a gap": (["rate", "100 - rate"], BASE_WITH_GAP, layer([(0, 1), (1, 3), (3, 4)]), MOSAIC, SKIP),
     "such a base, whole": (["rate"], FOREIGN, "whole", MOSAIC, SKIP),
     "a remainder": (["all.pop"], WHOLE_AND_PART, layer([(0, 2), (2, 5)]), ONE_POP, {}),
 }  # fmt: skip
 
 
-def planned(case):
-    wants, sources, on, declare, options = CASES[case]
+def planned(wants, sources, on, declare, options):
     frames = sources.values() if isinstance(sources, dict) else sources if isinstance(sources, list) else [sources]
     declare = {name: text for name, text in declare.items() if any(name.split(".")[-1] in each for each in frames)}
     return plan(wants, sources, on, declare=declare, method="area", **options)
@@ -163,9 +170,52 @@ def planned(case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_sql_gives_the_same_numbers(in_sql, case):
-    made = planned(case)
+    made = planned(*CASES[case])
     corrects_scale = case in ("mixed CRSs", "Web Mercator")  # Each side measures the scale of area in its own way.
     agree(in_sql(made), made, rtol=2e-5 if corrects_scale else 1e-7)
+
+
+def spoilt(frame, random):
+    """With gaps between regions, regions whose base is 0, and blanks."""
+    frame = frame[random.random(len(frame)) >= random.choice([0, 0.2])].reset_index(drop=True)
+    frame.loc[random.random(len(frame)) < 0.15, ["pop", "poor", "rate"]] = [0, 0, random.choice([0, NA])]
+    for column in ("pop", "poor", "rate"):
+        frame.loc[random.random(len(frame)) < random.choice([0, 0.08]), column] = NA
+    return frame
+
+
+def random_question(seed):
+    random = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[random.integers(len(choices))]
+
+    def regions(most, side=10):
+        return mosaic(random.integers(4, most), random.integers(10**6), side)
+
+    def nudged(frame):
+        """Drawn a few metres off, which makes slivers."""
+        return frame.geometry.translate(*random.uniform(-8, 8, 2)).to_frame("geometry")
+
+    whole = regions(30)
+    whole["county"] = (whole.centroid.x.rank() // 4).astype(int)
+    tracts, other = spoilt(whole, random), spoilt(pick(regions(60), regions(12, 8), whole), random)
+    counties, parts = whole.dissolve("county"), whole[["geometry"]].overlay(regions(6)[["geometry"]])
+    targets = [regions(15, pick(7, 10, 13)), counties, parts, nudged(whole), nudged(counties), nudged(parts), CIRCLES]
+    on = pick(*(each[["geometry"]].reset_index(drop=True) for each in targets), "whole", "grid:3km")
+    wants, sources = pick(
+        (MANY[:2] + MANY[3:], [tracts]),
+        (["poor per homes", "pop + homes"], [tracts, named(other, "homes")]),
+        (["rate", "100 - rate", "rate * pop"], [tracts[["rate", "geometry"]], named(other, "pop")]),
+    )
+    options = {"missing": pick("keep", "skip"), "same_extent": pick(False, False, True)}
+    return wants, sources, on, MOSAIC | AMOUNTS, options
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SQL_SEEDS", "12"))))
+def test_sql_gives_the_same_numbers_on_random_layers(in_sql, seed):
+    made = planned(*random_question(seed))
+    same_table(in_sql(made), made, rtol=1e-6)
 
 
 def test_every_spelling_of_a_plan_gives_the_same_numbers(in_sql):
@@ -189,7 +239,7 @@ def test_numbers_in_text_and_keys_that_need_tidying(in_sql):
 
 
 def test_the_sql_computes_from_the_tables(in_sql):
-    made = planned("nested by key")
+    made = planned(*CASES["nested by key"])
     got = in_sql(made, "UPDATE source SET pop = CASE WHEN pop = 8 THEN -666666666 ELSE pop * 10 END")
     assert got["pop"].tolist() == pytest.approx([30, NA], nan_ok=True)
 
