@@ -102,6 +102,10 @@ class Column(Quantity):
     def unit(self) -> str | None:
         return self.stated_unit
 
+    @property
+    def operands(self) -> list[Quantity]:
+        return []
+
     def __str__(self) -> str:
         return f"{quoted(self.dataset)}.{quoted(self.name)}" if self.dataset else quoted(self.name)
 

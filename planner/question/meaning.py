@@ -138,7 +138,7 @@ class Meaning:
         label = self.references.labels[column] if (column := published_rate(rate)) else None
         if label and (label.scale is None or (rate.per == AREA and not label.is_density)):
             return None
-        return BaseSize(rate.per == AREA, (label and label.scale) or 1, abs(factor))
+        return BaseSize(rate.per, (label and label.scale) or 1, abs(factor))
 
     def _times(self, left: _Product, right: _Product) -> _Product:
         both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)
@@ -206,8 +206,8 @@ class Meaning:
         top, bottom = left.quantity or Constant(1), right.quantity
         unit = left.unit / math.prod(factor)
         if top.kind is bottom.kind is Kind.EXTENSIVE:
-            km2 = 1 / right.unit if bottom == AREA else 1
-            base = BaseSize(bottom == AREA, km2, abs(unit / km2))
+            scale = 1 / right.unit if bottom == AREA else 1
+            base = BaseSize(bottom, scale, abs(unit / scale))
             return replace(left, quantity=Ratio(top, bottom), unit=unit, base=base)
         if {top.kind, bottom.kind} <= {Kind.INTENSIVE, Kind.ORDER_STATISTIC}:
             return replace(left, quantity=Arithmetic("/", top, bottom), unit=unit, base=None)

@@ -101,7 +101,10 @@ class References:
             return Absent(label.per)
         own = [column for column in found if column.dataset == rate.dataset]
         base = own[0] if own else self._choose(catalog.holders(reference))
-        stated = catalog.datasets[base.dataset].stated(base.name) or Label(base.name, Kind.EXTENSIVE)
+        dataset = catalog.datasets[base.dataset]
+        is_labelled = bool(own) and not dataset.stated(rate.name)  # so the base's unit is known at no cost
+        unit = catalog.label(base).unit if is_labelled else None
+        stated = dataset.stated(base.name) or Label(base.name, Kind.EXTENSIVE, unit=unit)
         if stated.kind is not Kind.EXTENSIVE or base == rate:
             cause = f"The base of {rate} must be an amount, and {base} is {stated.kind}."
             raise Refusal("base-not-extensive", cause, [f"--declare '{catalog.short(rate)}=intensive per AMOUNT'"])

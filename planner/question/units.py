@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ...catalog.quantities import Arithmetic, Constant, Quantity, Ratio, Scaled, km2_in, published_rate, spoken
+from ...catalog.quantities import Arithmetic, Column, Constant, Quantity, Ratio, Scaled, km2_in, published_rate, spoken
 from ...catalog.refusal import Refusal
+from ...catalog.unsettled import declare_flag
 
 _PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "K": 1e3, "c": 1e-2, "m": 1e-3}
 _GRAMS = {"t": 1e6, "kt": 1e9, "Mt": 1e12}
@@ -54,24 +55,42 @@ def require_one_unit(left: Quantity, right: Quantity, verb: str) -> None:
 
 
 class BaseSize(NamedTuple):
-    """What a rate is per: `scale` km², or `scale` of a counted base. `factor` is what it was multiplied by."""
+    """A rate is per `scale` units of its base, and was then multiplied by `factor`."""
 
-    is_area: bool
+    base: Quantity
     scale: float
     factor: float
+
+    @property
+    def km2(self) -> float | None:
+        """The km² in one unit of the base, if that is an area."""
+        return km2_in(self.base.unit or "")
+
+    @property
+    def size(self) -> float:
+        return self.scale * (self.km2 or 1)
 
     def times(self, number: float) -> BaseSize:
         return self._replace(factor=self.factor * abs(number))
 
     def __str__(self) -> str:
-        return f"per {self.scale * self.factor:g} {'km²' if self.is_area else 'of its base'}"
+        return f"per {self.size * self.factor:g} {'km²' if self.km2 else spoken(self.base)}"
 
 
 def require_one_base(left: Quantity, one: BaseSize | None, right: Quantity, other: BaseSize | None, verb: str) -> None:
     """As `require_one_unit`, for the bases of two rates."""
     if one is None or other is None:
         return
-    converted = math.isclose(one.scale * one.factor, other.scale * other.factor, rel_tol=1e-3)
-    if one.is_area != other.is_area or not (converted or math.isclose(one.scale, other.scale)):
-        cause = f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}."
-        raise Refusal("mixed-units", cause, ["If they measure one thing, convert one, as in: pct - 100 * share"])
+    if (one.km2 is None) != (other.km2 is None):
+        counted = other.base if one.km2 else one.base
+        fixes = [f"If {counted} is an area, give its unit: {declare_flag(str(counted), 'extensive in ha')}"]
+        fixes = fixes if isinstance(counted, Column) else []
+    elif math.isclose(one.size, other.size) or math.isclose(
+        one.size * one.factor, other.size * other.factor, rel_tol=1e-3
+    ):
+        return
+    else:
+        fixes = ["If they measure one thing, convert one, as in: pct - 100 * share"]
+    raise Refusal(
+        "mixed-units", f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}.", fixes
+    )

@@ -155,3 +155,10 @@ def test_densities_in_one_unit_combine(want):
 
 def test_a_declaration_is_refused_rather_than_cut_short():
     assert refusal("rate", TOWNS, BOTH, ["rate=intensive per pop" + " " * 1000 + "in kg"]).code == "too-large"
+
+
+def test_a_column_of_areas_is_a_base_like_any_area():
+    towns, want = TOWNS.assign(land=[200, 600]), "pop per land - pop per ha"
+    assert "land=extensive in ha" in str(refusal(want, towns, BOTH, RATE | {"land": "extensive"}))
+    assert answer(want, towns, BOTH, RATE | {"land": "extensive in ha"}) == close([0])
+    assert refusal(want, towns, BOTH, RATE | {"land": "extensive in km2"}).code == "mixed-units"
