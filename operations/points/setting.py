@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...catalog.catalog import Catalog
 from ...catalog.grids import RasterLayer
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
-from ...catalog.quantities import AREA, Column, Constant, Count, Implied, Quantity, Ratio, published_rate
+from ...catalog.quantities import AREA, Applied, Column, Constant, Count, Implied, Quantity, Ratio, published_rate
 from ...catalog.refusal import listed
 from ...catalog.types import Field, Points, Regions, Support, Type
 from ..account import Amount
@@ -174,11 +174,16 @@ class PointSetting(Setting):
             return {}
         return {} if estimate == quantity else rescaled(self.errors[estimate], estimate, quantity, values)
 
-    def origins(self) -> dict[str, str]:
+    def summarise(self, calls: Sequence[Applied]) -> None:
+        super().summarise(calls)
+        if self.inner:
+            self.inner.summarise(calls)
+
+    def relations(self) -> dict[str, str]:
         lying = dict.fromkeys((self._catalog.layer(column).name for column in self.parts_of_goal.columns), "itself")
         lying |= dict.fromkeys(self.falls, f"whose points fall in {self.target}")
         lying |= {each.layer.name: f"whose field is read on {self.target}" for each in self.sources.values()}
-        return lying | (self.inner.origins() if self.inner else {})
+        return lying | (self.inner.relations() if self.inner else {})
 
     def amounts(self, made: Mapping[Type, np.ndarray]) -> list[Amount]:
         summed = [
