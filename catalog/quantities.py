@@ -5,6 +5,7 @@ The text of a term is written into saved workflows, so it is part of their forma
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
@@ -20,6 +21,12 @@ _Term = TypeVar("_Term", bound="Quantity")
 def km2_in(unit: str) -> float | None:
     """The km² in a unit of area, or None if the word is no such unit."""
     return KM2_PER.get(_SPELLINGS.get(unit, unit.replace("²", "2")))
+
+
+def area_in_words(km2: float) -> str:
+    """`ha` for 0.01, and `10 km²` for 10."""
+    unit = next((unit for unit, size in KM2_PER.items() if math.isclose(size, km2)), None)
+    return unit.replace("2", "²") if unit else f"{km2:,.6g} km²"
 
 
 def quoted(name: str) -> str:

@@ -16,7 +16,7 @@ class Findings:
     tables: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     figures: list[dict[str, Any]] = field(default_factory=list)
-    """Charts as plain data, in the form that docs/maps.md gives."""
+    """Charts as plain data, in the form that docs/extending.md gives."""
     colours: dict[str, str] = field(default_factory=dict)
     """Fixed colours, and the order, of the classes that the step gives."""
 

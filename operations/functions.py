@@ -26,7 +26,8 @@ def function(name: str) -> Callable[[Function], Function]:
 def total(amount: Quantity) -> Quantity:
     """The total of an amount, which is what its bare name gives too."""
     if amount.kind is not Kind.EXTENSIVE:
-        fixes = ["Ask for it by its name alone, and a rate is weighted by its base."]
+        is_rate = amount.kind is Kind.INTENSIVE
+        fixes = ["Ask for it by its name alone, and it is weighted by its base."] if is_rate else []
         raise Refusal("sum-of-intensive", f"{spoken(amount)} is {amount.kind}, and only amounts add up.", fixes)
     return amount
 

@@ -61,6 +61,10 @@ class Operands:
     def transfer(self, column: Column) -> Transfer:
         return self.ground.transfers[self.catalog.layer(column).name]
 
+    def needs_area(self, layer: Layer) -> bool:
+        """Whether rows without a polygon are left out. Keys can place them, but not in a density."""
+        return self._uses_area and layer.is_measurable and layer.is_regions
+
     def own_base(self, rate: Column) -> Column | None:
         """A rate's base, if it is a column of the rate's own layer."""
         base = self.bases.get(rate)
@@ -108,8 +112,7 @@ class Operands:
                 idle |= blank & has_base & ~beyond_slivers
                 blank &= beyond_slivers
             missing |= blank
-        # Keys can place a row without a polygon, but not in a density.
-        if self._uses_area and layer.is_measurable and layer.is_regions:
+        if self.needs_area(layer):
             idle |= ~layer.has_area
         classes = any(column.kind in CLASSES and column not in self._tallied for column in columns)
         copied = classes or any(isinstance(self.bases.get(column), Absent) for column in columns)

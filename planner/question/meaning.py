@@ -86,6 +86,13 @@ class Meaning:
     def of(self, node: Node) -> Quantity:
         return self._product(node).closed()
 
+    def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
+        """The sum or difference of two typed quantities, or a refusal."""
+        return self._added(sign, self._as_product(left), self._as_product(right)).closed()
+
+    def _as_product(self, quantity: Quantity) -> _Product:
+        return replace(_opened(quantity), base=self._base_size(unscaled(quantity)[1]))
+
     def _product(self, node: Node) -> _Product:
         match node:
             case float() if self.catalog.matches(f"{node:g}") and node > 1000 and node % 1000:
@@ -96,7 +103,7 @@ class Meaning:
             case Name():
                 if km2 := area_unit(node, self.catalog):
                     return _Product(AREA, unit=1 / km2)
-                return _Product(quantity := self.references.quantity(node.text), base=self._base_size(quantity))
+                return self._as_product(self.references.quantity(node.text))
             case Call():
                 return self._call(node)
             case Binary("+" | "-" as sign, left, right):
@@ -129,7 +136,7 @@ class Meaning:
             if pair[1:]:
                 require_one_unit(pair[0], pair[1], "compared")
                 require_one_base(pair[0], self._base_size(pair[0]), pair[1], self._base_size(pair[1]), "compared")
-        return replace(_opened(call), base=self._base_size(unscaled(call)[1]))
+        return self._as_product(call)
 
     def _base_size(self, rate: Quantity) -> BaseSize | None:
         factor, rate = unscaled(rate)

@@ -5,7 +5,19 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ...catalog.quantities import Arithmetic, Column, Constant, Quantity, Ratio, Scaled, km2_in, published_rate, spoken
+from ...catalog.quantities import (
+    Arithmetic,
+    Column,
+    Constant,
+    Quantity,
+    Ratio,
+    Scaled,
+    area_in_words,
+    km2_in,
+    published_rate,
+    spoken,
+    unscaled,
+)
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
 
@@ -74,7 +86,8 @@ class BaseSize(NamedTuple):
         return self._replace(factor=self.factor * abs(number))
 
     def __str__(self) -> str:
-        return f"per {self.size * self.factor:g} {'km²' if self.km2 else spoken(self.base)}"
+        size = self.size * self.factor
+        return f"per {area_in_words(size)}" if self.km2 else f"per {size:g} {spoken(self.base)}"
 
 
 def require_one_base(left: Quantity, one: BaseSize | None, right: Quantity, other: BaseSize | None, verb: str) -> None:
@@ -90,7 +103,6 @@ def require_one_base(left: Quantity, one: BaseSize | None, right: Quantity, othe
     ):
         return
     else:
-        fixes = ["If they measure one thing, convert one, as in: pct - 100 * share"]
-    raise Refusal(
-        "mixed-units", f"{spoken(left)} is {one} and {spoken(right)} is {other}, so they cannot be {verb}.", fixes
-    )
+        fixes = ["Use one unit for both, as in: a per ha + b per ha, or pct - 100 * share"]
+    first, second = (spoken(unscaled(rate)[1]) for rate in (left, right))
+    raise Refusal("mixed-units", f"{first} is {one} and {second} is {other}, so they cannot be {verb}.", fixes)

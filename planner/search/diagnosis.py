@@ -93,14 +93,14 @@ def _if_mislabelled(name: str) -> str:
 def _mixing(transfer: Transfer) -> str:
     real = transfer.pieces.per_target(~transfer.pieces.slivers)
     rows = np.flatnonzero(real > 1) if (real > 1).any() else np.flatnonzero(transfer.pieces.pieces_in_target > 1)
-    verb = "region of {} mixes" if len(rows) == 1 else "regions of {} mix"
-    return f"{len(rows):,} {verb.format(transfer.target.name)} several of {transfer.layer.name}"
+    verb = "region of {} overlaps" if len(rows) == 1 else "regions of {} overlap"
+    return f"{len(rows):,} {verb.format(transfer.target.name)} several regions of {transfer.layer.name}"
 
 
 def _no_base(rate: Column, base: Absent, transfer: Transfer, catalog: Catalog) -> Refusal:
     name, label = catalog.short(rate), catalog.label(rate)
     lack = f"no source has its base, {base.word}" if base.word else "its base is not known"
-    cause = f"{name} is a rate and {_mixing(transfer)}, so it must be weighted; but {lack}."
+    cause = f"{name} is a rate, and {lack}. It must be weighted, since {_mixing(transfer)}."
     per = "intensive per " + (f"{label.scale:g} " if label.scale not in (None, 1) and label.per != "area" else "")
     candidates = _amounts(catalog, rate)
     fixes = [f"Add a layer that holds {base.word}: --from FILE"] if base.word else []
@@ -108,7 +108,8 @@ def _no_base(rate: Column, base: Absent, transfer: Transfer, catalog: Catalog) -
         fixes.append(near)
     if candidates:
         likeliest = quoted(label.per) if label.per and quoted(label.per) in candidates else candidates[0]
-        fixes.append(f"Name its base, one of {listed(candidates, 12)}: {declare_flag(name, per + likeliest)}")
+        choice = f"Name its base, one of {listed(candidates, 12)}" if candidates[1:] else f"If its base is {likeliest}"
+        fixes.append(f"{choice}: {declare_flag(name, per + likeliest)}")
     fixes.append(f"If it is a density or a mean over land: {declare_flag(name, 'intensive per area')}")
     return Refusal("no-base", cause, fixes)
 
