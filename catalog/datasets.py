@@ -71,7 +71,8 @@ class Dataset:
         missing = column.isna().to_numpy()
         if pd.api.types.is_numeric_dtype(column):
             missing = np.isnan(self.numbers(name).values)
-        values = np.where(missing, None, column.to_numpy(dtype=object))  # pyright: ignore
+        values = column.to_numpy(dtype=object, copy=True)
+        values[missing] = None
         return values if self.join is None else np.append(values, np.array([None]))[self.join.rows]
 
     @cached_property

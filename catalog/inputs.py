@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from .refusal import Refusal
 
 
-def spare(inputs: Iterable[str | os.PathLike[str]], output: str | os.PathLike[str]) -> None:
+def check_not_input(inputs: Iterable[str | os.PathLike[str]], output: str | os.PathLike[str]) -> None:
     """Refuse an output that is one of the inputs, by any of its names. An input need not be a file at all."""
     exists = os.path.exists  # Path's may raise on what is no file's name.
     if exists(output) and any(os.path.samefile(output, each) for each in filter(exists, inputs)):  # noqa: PTH121
-        raise Refusal(
-            "overwrites-input", f"{output} is an input, and inputs are never changed.", ["Name another file."]
-        )
+        cause = f"{output} is an input, and inputs are never changed."
+        raise Refusal("overwrites-input", cause, ["Name another file."])
+
+
+spare = check_not_input

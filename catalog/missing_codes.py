@@ -39,7 +39,7 @@ def blank_codes(values: NDArray[np.float64], *, was_float32: bool) -> Counter[st
     found, counts = np.unique(suspects, return_counts=True)
     negatives = values[(values < 0) & ~np.isin(values, found)]
     for value, count in zip(found.tolist(), counts.tolist(), strict=True):
-        code = _FROM_FLOAT32.get(value, value)
+        code = _FROM_FLOAT32.get(float(value), float(value))
         is_round = value in (-1e8, -1e9)  # All that float32 keeps of eight or nine nines, but also a likely amount.
         if (code in _DOUBTFUL or is_round) and _is_real(value, count, negatives, _DOUBTFUL.get(code, 1e6)):
             continue

@@ -18,30 +18,35 @@ pc: Any = _compute  # Its functions are generated at import, out of a type check
 BELOW, ABOVE = -1, 1
 
 _MISSING = re.compile(
-    r"[-–—−.…*!/?_#†‡~·•]+|:\s*[a-z@]{0,4}|[nxcs]|\((?:[a-z]|na|-)\)|\[(?:[a-z]{1,3}|-)\]|[+-]?inf(?:inity)?"
+    r"[-–—−.…*!/?_#†‡~·•]+|:\s*[a-z@]{0,6}|[nxcs]|\((?:[a-z]|na|-)\)|\[(?:[a-z]{1,3}|-)\]|[+-]?inf(?:inity)?"
     r"|n[./]? ?[ad]\.?|k\. ?a\.|<na>|\\n|nan|null|none|missing|unknown|suppressed|no data|not (?:avail\w*|applicable)"
-    r"|confidential|withheld|geheim|secret|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)",
+    r"|confidential|withheld|unreliable|geheim|secret|(?-i:ns|so)|n/a - .+"  # The last three are INSEE's.
+    r"|#(?:n/a|nv|div/0!|value!|ref!|num!|null!|name\?)",
     re.IGNORECASE,
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|EUR|USD|GBP|CHF|kr\.?|zł|Kč)"
+_EUROSTAT_FLAGS = r"b?c?d?e?f?i?n?p?r?s?u?z?(?:@[A-Z])?"  # They come sorted, which tells them from most words.
+_FOOTNOTE = r"(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\((?:[a-z]|r\d+|[Uu]nreliable)\))"
 _FORMATTED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+±−–]?)\s*(?P<before>{_CURRENCY})?\s*(?P<late_sign>[-−–]?)"
     r"(?P<digits>(?:[0-9]{1,3}(?:[\s'’][0-9]{3})+(?:[.,][0-9]+)?|[.,]?[0-9][0-9.,]*)(?:[eE][-+]?[0-9]{1,3})?)"
     rf"\s*(?:[%‰]|(?P<after>{_CURRENCY}))?(?(open)\))"
-    r"(?:\s+b?c?d?e?f?i?n?p?r?s?u?z?|\s*(?:[*†‡]+|\[[a-z\d ]{1,8}\]|\((?:[a-z]|r\d+)\)))?"  # Eurostat sorts its flags.
+    rf"(?:\s+{_EUROSTAT_FLAGS}|\s*{_FOOTNOTE})?"
 )
 _LIMIT_FIRST = re.compile(r"(?P<side>[<>≤≥])=?\s*(?P<limit>.+)")
 _LIMIT_LAST = re.compile(r"(?P<limit>[$€£]?\d[\d.,]*)(?P<side>[-+])")  # The ACS's 2,500- and 250,000+
 _LIMIT_NAME = re.compile(r"[lu]?lo[dqr]|[mp]?[dqr]l|l[dq]|[bn]g|nwg", re.IGNORECASE)  # LOD, MDL, LQ, BG and so on
 _NOT_DETECTED = re.compile(r"bdl|b?lo[dq]|blq|not detected|non-?detect|below detection(?: limit)?", re.IGNORECASE)
+_GROUPING_SPACE = re.compile(r"[\s'’]")
 _FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _LONGEST_NUMBER = 64
+_MOST_DIGITS = 16
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
     """Numbers with these marks. A leading zero, or more digits than a float holds, makes a code instead."""
     lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if thousands == "," else ""
-    whole = rf"0|[1-9]\d{{0,15}}|[1-9]\d{{0,2}}([{thousands}]\d{{3}})+{lakhs}"
+    whole = rf"0|[1-9]\d{{0,{_MOST_DIGITS - 1}}}|[1-9]\d{{0,2}}([{thousands}]\d{{3}})+{lakhs}"
     return rf"^-?(({whole})([{decimal}]\d+)?|[{decimal}]\d+)([eE][-+]?\d{{1,3}})?$"
 
 
@@ -74,7 +79,7 @@ def _parse_cell(text: str) -> _Cell | None:
     if not (parts := _FORMATTED.fullmatch(text)):
         return None
     is_negative = parts["open"] or parts["late_sign"] or parts["sign"] not in "+±"
-    digits = ("-" if is_negative else "") + re.sub(r"[\s'’]", "", parts["digits"])
+    digits = ("-" if is_negative else "") + _GROUPING_SPACE.sub("", parts["digits"])
     return _Cell(digits, side, parts["before"] or parts["after"], bool(parts["open"]))
 
 
@@ -128,10 +133,19 @@ class NumberText:
         return np.fmax(self._typed, plain.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
     def _match_digits(self) -> None:
-        self._has_mark = matches(self.digits, "[.,]")
-        self._fits_point = matches(self.digits, _WITH_POINT)
-        self._fits_comma = matches(self.digits, _WITH_COMMA) if self._has_mark.any() else self._fits_point
-        self.stray = self.digits.is_valid().to_numpy(zero_copy_only=False) & ~self._fits_point & ~self._fits_comma
+        """Whole numbers, the commonest cells, are told without a pattern."""
+        self._has_mark = _flags(pc.match_substring(self.digits, ".")) | _flags(pc.match_substring(self.digits, ","))
+        is_code = _flags(pc.starts_with(self.digits, "0")) & _flags(pc.not_equal(self.digits, "0"))
+        is_short = _flags(pc.less_equal(pc.binary_length(self.digits), _MOST_DIGITS))
+        is_whole = _flags(pc.ascii_is_decimal(self.digits)) & is_short & ~is_code
+        self._fits_point, self._fits_comma = is_whole.copy(), is_whole.copy()
+        if (others := _flags(self.digits.is_valid()) & ~is_whole).any():
+            cells = self.digits.filter(others)
+            self._fits_point[others], self._fits_comma[others] = (
+                matches(cells, _WITH_POINT),
+                matches(cells, _WITH_COMMA),
+            )
+        self.stray = others & ~self._fits_point & ~self._fits_comma
 
     def _strip_formats(self, unusual: NDArray[np.bool_], is_sample: bool) -> None:
         """Take signs, units and flags off these cells, and count the marks among them. Strays stay as they are."""
@@ -189,4 +203,8 @@ def _tidied(text: str) -> str:
 
 
 def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+    return _flags(pc.match_substring_regex(cells, pattern))
+
+
+def _flags(mask: pa.Array) -> NDArray[np.bool_]:
+    return mask.fill_null(False).to_numpy(zero_copy_only=False)

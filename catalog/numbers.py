@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .missing_codes import CERTAIN_CODES, blank_codes  # noqa: F401
-from .number_text import NumberText, is_number_or_mark, matches, pc  # noqa: F401
+from .number_text import NumberText, matches
 from .refusal import Refusal
 
 _NO_SAMPLING_ERROR_CODE, _NO_SAMPLING_ERROR_MARK = -555_555_555, "*****"

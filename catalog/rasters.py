@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pyproj import CRS
 
 from .files import whole_file
 from .files.access import admit
 from .files.datafile import METADATA_KEY, reading
 from .geometry import planes
-from .numbers import numbers
+from .missing_codes import blank_codes
 from .refusal import Refusal, optional, suggestion
 
 MOST_PIXELS = 100_000_000
 """In one read."""
+GRID_KEY = "grid"
+"""In a frame's `attrs`: the transform and shape of the raster that its rows are cells of."""
 _TILE = 1024
 
 Window = tuple[slice, slice]
@@ -43,17 +44,19 @@ class Raster:
             self.transform = file.transform
             """From (column, row), counted from the outer corner of the first pixel, to (x, y)."""
             self.shape: tuple[int, int] = file.shape
-            self.nodata: float | None = file.nodata
             self.metadata: dict[str, str] = file.tags()
-            said = list(file.descriptions)
-            plain = [f"{self.name}_{number}" for number in file.indexes] if said[1:] else [self.name]
-            names = [text if text and said.count(text) == 1 else other for text, other in zip(said, plain, strict=True)]
-            self._numbers = {
+            described = list(file.descriptions)
+            plain = [f"{self.name}_{number}" for number in file.indexes] if described[1:] else [self.name]
+            names = [
+                text if text and described.count(text) == 1 else other
+                for text, other in zip(described, plain, strict=True)
+            ]
+            self._band_numbers = {
                 name: number
                 for name, number, colour in zip(names, file.indexes, file.colorinterp, strict=True)
                 if colour.name != "alpha"
             }
-            self.bands = list(self._numbers)
+            self.bands = list(self._band_numbers)
             self.units: dict[str, str] = {name: unit for name, unit in zip(names, file.units, strict=True) if unit}
             self.paletted = {
                 name for name, colour in zip(names, file.colorinterp, strict=True) if colour.name == "palette"
@@ -73,9 +76,9 @@ class Raster:
 
     def number(self, band: str) -> int:
         """A band's place in the file, from 1."""
-        if band not in self._numbers:
+        if band not in self._band_numbers:
             raise Refusal("unknown-column", f"{self.name} has no band {band}.", [suggestion(band, self.bands)])
-        return self._numbers[band]
+        return self._band_numbers[band]
 
     @property
     def bounds(self) -> np.ndarray:
@@ -117,10 +120,9 @@ class Raster:
         return self._decoded(band, self.read(band))
 
     def _decoded(self, band: str, values: np.ndarray) -> np.ndarray:
-        if (parsed := numbers(pd.Series(values.ravel(), name=band, copy=False), None)) is None or not parsed.decoded:
-            return values
-        self.codes.setdefault(band, set()).update(parsed.decoded)
-        return parsed.values.reshape(values.shape)
+        if codes := blank_codes(flat := values.ravel(), was_float32=False):
+            self.codes.setdefault(band, set()).update(codes)
+        return flat.reshape(values.shape)
 
     def _read(self, file: Any, band: str, window: Window) -> np.ndarray:
         number = self.number(band)
@@ -147,11 +149,11 @@ class Raster:
 def write_geotiff(
     path: str | Path,
     bands: Mapping[str, np.ndarray],
-    transform: Any,
+    transform: Sequence[float],
     crs: CRS | None,
     *,
     overwrite: bool = False,
-    record: Any = None,
+    record: object = None,
 ) -> None:
     """Named bands of one shape, with NaN for no data. `transform` has the six numbers of `Raster.transform`."""
     rasterio = optional("rasterio", "raster")

@@ -52,17 +52,17 @@ class ClusterLayer(Layer):
         return list(zip(*self.cluster.map(f"{title} {self.name}", work, jobs), strict=True))
 
     @cached_property
-    def _glance(self) -> list[Any]:
-        return self.over_parts("Reading", tasks.glance, self.parts.select)
+    def _bounds_and_dimensions(self) -> list[Any]:
+        return self.over_parts("Reading", tasks.bounds_and_dimension, self.parts.select)
 
     @cached_property
     def total_bounds(self) -> np.ndarray:
-        bounds = np.array(self._glance[0])
+        bounds = np.array(self._bounds_and_dimensions[0])
         return np.r_[np.fmin.reduce(bounds[:, :2]), np.fmax.reduce(bounds[:, 2:])]
 
     @cached_property
     def is_regions(self) -> bool:
-        return max(self._glance[1]) in (-1, 2)
+        return max(self._bounds_and_dimensions[1]) in (-1, 2)
 
     @property
     def _own_crs(self) -> CRS | None:
@@ -71,7 +71,7 @@ class ClusterLayer(Layer):
     @cached_property
     def geometry(self) -> gpd.GeoSeries:
         if self.is_regions:
-            raise _gathering(self)
+            raise _needs_all_shapes(self)
         return super().geometry
 
     @cached_property
@@ -95,7 +95,7 @@ class ClusterPolygons(Scattered):
 
     @property
     def shapes(self) -> np.ndarray:  # pyright: ignore[reportIncompatibleVariableOverride]
-        raise _gathering(self._layer)
+        raise _needs_all_shapes(self._layer)
 
     def _stored(self, rows: np.ndarray) -> tasks.Stored:
         layer = self._layer
@@ -151,6 +151,6 @@ def _packed(polygons: Polygons, rows: np.ndarray) -> tasks.Stored | tasks.Sent:
     return tasks.Sent(shapely.to_wkb(polygons.shapes[rows]))
 
 
-def _gathering(layer: Layer) -> Refusal:
+def _needs_all_shapes(layer: Layer) -> Refusal:
     cause = f"This needs all the shapes of {layer.name} in one process, and --scheduler leaves them on the cluster."
     return Refusal("needs-geometry", cause, ["Run it without --scheduler."])

@@ -46,7 +46,7 @@ class Sent:
         return Polygons(shapely.from_wkb(self.wkb), suspects=np.empty(0, int))
 
 
-def glance(selection: Selection) -> tuple[np.ndarray, int]:
+def bounds_and_dimension(selection: Selection) -> tuple[np.ndarray, int]:
     """The total bounds of the shapes as they were given, and their highest dimension."""
     shapes = selection.shapes()
     return gpd.array.GeometryArray(shapes).total_bounds, shapely.get_dimensions(shapes).max(initial=-1)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,13 @@ from . import names
 from .ids import NAME_THEM, Ids, matching, names_beside
 from .pieces import Rows, zones_and_pieces
 from .weights import Choice, Weight, parse_choice, sounds_like_weight
-from .zones import Undrawn, Zones
+from .zones import ShapelessLayer, Zones
+
+
+class _Hosting(NamedTuple):
+    sources: Ids
+    zones: Zones
+    notes: list[str]
 
 
 class Crosswalk:
@@ -43,7 +50,7 @@ class Crosswalk:
         self._choices = [] if self._unweighted else [parse_choice(spec, self.rows.columns) for spec in weights]
         ids, _, target_key = (ids or "").partition("=")
         self._named, self._target_key = self._named_ids(ids), target_key.strip()
-        self._hosting: tuple[Ids, Zones, list[str]] | None = None
+        self._hosting: _Hosting | None = None
         self.target = given or rows
         for amount in filter(None, (choice.amount for choice in self._choices)):
             catalog.find(quoted(amount))
@@ -54,22 +61,28 @@ class Crosswalk:
     def host(self, table: Layer) -> tuple[Layer, Join]:
         """The first table to ask settles which column holds the sources."""
         source, target = self._named
-        known = self._hosting[0] if self._hosting else source
+        known = self._hosting.sources if self._hosting else source
         candidates = [ids for ids in self._ids.values() if ids is not target] if known is None else [known]
         source, join = matching(table, candidates, self._key, self.rows.name)
-        self._hosting = _, zones, notes = self._hosting or (source, *self._zones(source))
-        return zones, replace(join, notes=[*join.notes, *notes])
+        self._hosting = self._hosting or _Hosting(source, *self._zones(source))
+        return self._hosting.zones, replace(join, notes=[*join.notes, *self._hosting.notes])
 
     @property
     def zones(self) -> Zones:
         if self._hosting is None:
             cause = f"The question names no column that {self.rows.name} could move."
             raise Refusal("bad-question", cause, ["Add a table of its sources: --from FILE"])
-        return self._hosting[1]
+        return self._hosting.zones
 
     def _numbers(self, name: str) -> np.ndarray | None:
         with suppress(Refusal):
             return self.rows.numbers(name).values
+
+    def _is_named_as_weight(self, name: str) -> bool:
+        """Whether a column has a weight's name and holds numbers, even if not only numbers."""
+        if self._is_ours or not sounds_like_weight(name):
+            return False
+        return self._numbers(name) is not None or bool(self.rows.column(name).astype(str).str.match(r"[\d.]").any())
 
     @cached_property
     def _ids(self) -> dict[str, Ids]:
@@ -133,7 +146,7 @@ class Crosswalk:
         if (given := self._given) is not None:
             key = f"{self._target_key}={named.name}" if named is not None and self._target_key else None
             targets, join = matching(given, others if named is None else [named], key, self.rows.name)
-            self.target = given if given.has_geometry else Undrawn(given.name, given.origin)
+            self.target = given if given.has_geometry else ShapelessLayer(given.name, given.origin)
             lacking = np.flatnonzero(join.rows < 0)
             notes = [f"Not in {given.name}, and so outside: {targets.shown(lacking)}."] if len(lacking) else []
             return targets, targets.rows_in(join), notes
@@ -142,16 +155,15 @@ class Crosswalk:
         shown = [targets, *names_beside(targets, words)]
         table = pd.concat([ids.distinct for ids in shown], axis=1)
         order = np.argsort(table.iloc[:, 0].rank(method="first").to_numpy())
-        self.target = Undrawn(f"{self.rows.name}.{targets.name}", table.iloc[order].reset_index(drop=True))
+        self.target = ShapelessLayer(f"{self.rows.name}.{targets.name}", table.iloc[order].reset_index(drop=True))
         return targets, np.append(np.argsort(order), -1)[targets.codes], []
 
     def _only_other(self, sources: Ids, others: list[Ids]) -> Ids:
         def could_be(ids: Ids) -> bool:
+            if ids.name in {choice.column for choice in self._choices} or self._is_named_as_weight(ids.name):
+                return False
             values = self._numbers(str(ids.column.name))
-            if values is None:
-                return True
-            is_weight = ids.name in {choice.column for choice in self._choices} or sounds_like_weight(ids.name)
-            return not (is_weight or np.nansum(values % 1))
+            return values is None or not np.nansum(values % 1)
 
         left = [ids for ids in others if could_be(ids)]
         if left and len(names_beside(left[0], left)) == len(left) - 1:
@@ -165,18 +177,16 @@ class Crosswalk:
         if self._is_ours:
             own = [name for name in columns if name.startswith(names.WEIGHT)]
             return [Choice(name, name.removeprefix(names.WEIGHT).lower()) for name in own]
-        numbers = {name: self._numbers(name) for name in columns if name not in (sources.name, targets.name)}
-        for name in () if self._unweighted else filter(sounds_like_weight, numbers):
-            if numbers[name] is None and self.rows.column(name).astype(str).str.match(r"[\d.]").any():
-                self.rows.numbers(name)  # Raises, and says why.
-        weights = [
-            Weight(name, values, sources, targets)
-            for name, values in numbers.items()
-            if values is not None and (values > 0).any() and not (values == 1).all() and not self._unweighted
-        ]
-        found = [each for each in weights if each.whole_of(sources)] or [
-            each for each in weights if sounds_like_weight(each.name)
-        ]
+        if self._unweighted:
+            return []
+        weights = []
+        for name in (name for name in columns if name not in (sources.name, targets.name)):
+            # A weight that cannot be read is refused: without it, the table might pass for a plain lookup.
+            values = self.rows.numbers(name).values if self._is_named_as_weight(name) else self._numbers(name)
+            if values is not None and (values > 0).any() and not (values == 1).all():
+                weights.append(Weight(name, values, sources, targets))
+        factors = [each for each in weights if each.whole_of(sources)]
+        found = factors or [each for each in weights if sounds_like_weight(each.name)]
         if found[1:]:
             cause = f"{self.rows.name} has several weights: {listed((each.name for each in found), 12)}."
             fixes = [f"Name one: --weight {found[0].name}", "For one amount alone: --weight AMOUNT=COLUMN"]

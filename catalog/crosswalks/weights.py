@@ -60,7 +60,8 @@ class Weight:
         sums = self.sums(by)
         sums = sums[sums > 0]
         fits = (whole for whole in (1, 100) if 2 * np.sum(np.abs(sums / whole - 1) <= _MOST_ROUNDING) > len(sums))
-        return next((whole for whole in fits if np.nanmax(self.values) <= whole * (1 + _MOST_ROUNDING)), None)
+        largest = np.fmax.reduce(self.values[self.targets.codes >= 0], initial=0)  # A total's row has no target.
+        return next((whole for whole in fits if largest <= whole * (1 + _MOST_ROUNDING)), None)
 
     def shares(self, unit: str | None, *, exact: bool = False) -> np.ndarray:
         """Each row's share of its source. `exact` shares are taken as they stand, even where targets overlap."""

@@ -1,4 +1,4 @@
-"""Regions that a crosswalk names and does not draw."""
+"""Regions that a crosswalk names, and has no shapes for."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..layers import Layer
 from ..refusal import Refusal
 
 
-class Undrawn(Layer):
+class ShapelessLayer(Layer):
     """Rows that stand for regions. Whatever needs their shapes is refused."""
 
     is_at_hand = False
@@ -39,7 +39,7 @@ class Undrawn(Layer):
         return self.read_all()  # pyright: ignore[reportReturnType]
 
 
-class Zones(Undrawn):
+class Zones(ShapelessLayer):
     """A crosswalk's sources.
 
     `shares` has each weight's share of its source for every piece, and `chosen` the weight of each amount, with

@@ -8,8 +8,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -31,13 +32,14 @@ Stored = Path | zipfile.Path
 class DataFile(ABC):
     """A layer or table. `layer` is set where the file holds several, and `address` then reads `FILE:LAYER`."""
 
+    rows: int
+
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name = path, name
         self.layer: str | None = None
         self.columns: list[str] = []
         self.has_geometry = False
         self.crs: CRS | None = None
-        self.rows = 0
         self.descriptions: dict[str, str] = {}
         self.metadata: dict[str, str] = {}
         self.notes: list[str] = []
@@ -100,7 +102,7 @@ def reading(file: Stored, *errors: type[Exception]) -> Iterator[None]:
         raise damaged(file, "it is cut short or damaged" if is_cut else reason[:200]) from error
 
 
-def to_frame(table: Any) -> pd.DataFrame:
+def to_frame(table: pa.Table) -> pd.DataFrame:
     """Arrow to pandas. Integers with gaps stay integers, so that codes are not rounded or given a `.0`."""
     frame = table.replace_schema_metadata().to_pandas(split_blocks=False)
     for name, column in zip(table.column_names, table.columns, strict=True):
@@ -109,7 +111,7 @@ def to_frame(table: Any) -> pd.DataFrame:
     return frame
 
 
-def with_geometry(frame: pd.DataFrame, shapes: Any, crs: CRS | None, name: str = "geometry") -> pd.DataFrame:
+def with_geometry(frame: pd.DataFrame, shapes: np.ndarray, crs: CRS | None, name: str = "geometry") -> pd.DataFrame:
     """Add an array of shapes under a name that no attribute has."""
     import geopandas
 
@@ -119,7 +121,7 @@ def with_geometry(frame: pd.DataFrame, shapes: Any, crs: CRS | None, name: str =
     return geopandas.GeoDataFrame(pd.concat([frame, column], axis=1), geometry=name)
 
 
-def from_wkb(column: Any, file: Stored, rows: Any = None) -> Any:
+def from_wkb(column: pa.ChunkedArray, file: Stored, rows: range | np.ndarray | None = None) -> np.ndarray:
     """Shapes from an Arrow column. Rings left open are closed; anything worse is refused by row.
 
     `rows` are their rows in the file, if the column is only some of it.

@@ -15,11 +15,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..numbers import pc
+from ..number_text import pc
 from ..refusal import Refusal
 from .datafile import LARGEST_UNPACKED, Stored, damaged, too_large_to_unpack
 
-_HEAD_BYTES, _HEAD_LINES = 2**20, 300
+_HEAD_CHARACTERS, _HEAD_LINES = 2**20, 300
 _MOST_COLUMNS = 20_000
 _LARGEST_ROW = 2**24
 
@@ -29,12 +29,12 @@ def read_grid(file: Stored) -> tuple[pd.DataFrame, str, dict[int, int]]:
     text = _decoded(file)
     if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text):
         text = text[declared.end() :]
-    separator = declared[1] if declared else _separator(text[:_HEAD_BYTES])
+    separator = declared[1] if declared else _separator(text[:_HEAD_CHARACTERS])
     padded_quote = re.compile(rf'{re.escape(separator)} +"(?!")')
-    if padded_quote.search(text, 0, _HEAD_BYTES):
+    if padded_quote.search(text, 0, _HEAD_CHARACTERS):
         text = padded_quote.sub(f'{separator}"', text)
     csv.field_size_limit(max(csv.field_size_limit(), _LARGEST_ROW))  # exports often carry a column of WKT
-    head = csv.reader(io.StringIO(text[:_HEAD_BYTES], newline=""), delimiter=separator)
+    head = csv.reader(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), delimiter=separator)
     rows = list(islice(head, _HEAD_LINES))
     width = _width([len(row) for row in rows if not _is_prose(row)] or [len(row) for row in rows])
     if width > _MOST_COLUMNS:
@@ -98,7 +98,7 @@ def _width(widths: list[int]) -> int:
     return max(usual, widths[first - 1] if first else 0, next((width for width in widths if width >= usual), 1))
 
 
-def _parse(text: str, separator: str, width: int) -> tuple[Any, dict[int, str]]:
+def _parse(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
     """The rows of this width, parsed by Arrow, and the text of the others by row number."""
     ragged = {}
 
@@ -111,9 +111,8 @@ def _parse(text: str, separator: str, width: int) -> tuple[Any, dict[int, str]]:
     arrow_csv: Any = pyarrow.csv
     table = arrow_csv.read_csv(
         pa.BufferReader(content),
-        arrow_csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=_LARGEST_ROW
-        ),  # threads lose row numbers
+        # With threads, Arrow does not number the rows that it hands to `keep`.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_LARGEST_ROW),
         arrow_csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
         ),
@@ -129,7 +128,7 @@ def _ragged_cells(file: Stored, number: int, line: str, separator: str) -> list[
         raise damaged(file, f"a quotation mark in row {number} is never closed") from error
 
 
-def _check_ends(file: Stored, text: str, table: Any, cells: dict[int, list[str]], width: int) -> None:
+def _check_ends(file: Stored, text: str, table: pa.Table, cells: dict[int, list[str]], width: int) -> None:
     """Refuse a file that stops inside a quotation or, among complete rows, inside a row."""
     last = table.num_rows + len(cells)
     if last not in cells and table.columns[-1][-1].as_py().endswith(("\n", "\r")) and text.rstrip()[-1:] != '"':
@@ -152,7 +151,7 @@ def _check_widths(file: Stored, cells: dict[int, list[str]], regular: int, width
             raise Refusal("ragged-row", cause, [f"Put quotation marks around any value that holds `{separator}`."])
 
 
-def _with_rows(table: Any, cells: dict[int, list[str]], width: int) -> Any:
+def _with_rows(table: pa.Table, cells: dict[int, list[str]], width: int) -> pa.Table:
     """Put the ragged rows back in their places."""
     if not cells:
         return table
@@ -163,7 +162,7 @@ def _with_rows(table: Any, cells: dict[int, list[str]], width: int) -> Any:
     return pa.concat_tables([table, pa.table(columns, schema=table.schema)]).take(order)
 
 
-def _trimmed(column: Any) -> Any:
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     column = pc.utf8_trim(column, " \t\r\n\xa0\u202f\u2009\u200b\u3000\ufeff")
     if pc.any(pc.starts_with(column, '="')).as_py():  # how exports make Excel keep leading zeros
         column = pc.replace_substring_regex(column, r'^="([^"]*)"$', r"\1")

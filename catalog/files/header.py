@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import pairwise
-from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ..numbers import is_number_or_mark
+from ..number_text import is_number_or_mark
 from ..refusal import Refusal
 
 EVIDENCE_COLUMNS = 40
-LABEL = re.compile(r"#\s|#.*\s|.*:$|(sources?|notes?|quelle|bron|fuente|fonte)\s*:|©|\*", re.IGNORECASE)
+REMARK = re.compile(r"#\s|#.*\s|.*:$|[-_=]{3,}$|(sources?|notes?|quelle|bron|fuente|fonte)\s*:|©|\*", re.IGNORECASE)
 _EUROSTAT_ROWS = re.compile(r"GEO \(.+\)")  # names the columns of regions, in a row of its own under the years
 
 Row = list[str]
@@ -27,7 +27,7 @@ def _shape(cell: str) -> str:
 class Head:
     """The first rows that are not empty, and what they show of the table's columns."""
 
-    def __init__(self, rows: list[Row], lines: NDArray[Any]) -> None:
+    def __init__(self, rows: list[Row], lines: NDArray[np.intp]) -> None:
         self.rows, self.lines = rows, lines
         widest = max(sum(map(bool, row)) for row in rows)
         wide = [row for row in rows if sum(map(bool, row)) > min(widest - 1, max(1, widest // 3))]
@@ -61,10 +61,11 @@ class Head:
         names, below = self._names(header), self.rows[header + 1 : start]
         if below and " " in "".join(names) and all(re.fullmatch(r"[A-Z][A-Z\d_]+", below[-1][at]) for at in self.used):
             names, below = below[-1], [names, *below[:-1]]
+        first_named = next((at for at, name in enumerate(names) if name), 0)
         for row in below:
             variants = Counter(name for name, _ in set(zip(names, row, strict=True)) if name)
             for at, (name, cell) in enumerate(zip(names, row, strict=True)):
-                if _EUROSTAT_ROWS.fullmatch(cell) or (not name and at not in self.numeric):
+                if _EUROSTAT_ROWS.fullmatch(cell) or (not name and (at not in self.numeric or at < first_named)):
                     names[at] = cell
                 elif variants[name] > 1:
                     names[at] = f"{name} {cell}".strip()
@@ -89,7 +90,7 @@ class Head:
         """A header reaches the last column and names most; the columns of keys are often left unnamed."""
         named = [bool(row[at]) for at in self.used]
         first = next(cell for cell in row if cell)
-        if not named[-1] or (sum(named) <= 2 and len(self.used) > 1 and LABEL.match(first)):
+        if not named[-1] or (sum(named) <= 2 and len(self.used) > 1 and REMARK.match(first)):
             return False
         return sum(named) > 0.6 * (len(named) - min(named.index(True), 2))
 

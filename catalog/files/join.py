@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..numbers import pc
+from ..number_text import pc
 from ..refusal import Refusal, listed, suggestion
-from .keys import Key, could_pair, sample_rows, samples_meet, spelled
+from .keys import Key, could_pair, exact_text, sample_rows, samples_meet
 
 _SAMPLE = 5000
 _EXPECTED_HITS = 40  # how many keys two samples should share, so that a true pair is never overlooked
@@ -62,16 +62,16 @@ def _search(tables: list[Key], layers: list[Key], named: bool) -> list[_Match]:
     found: list[_Match] = []
     for pairs in tiers:
         matches = [_match(one, other) for one, other in pairs if samples_meet(one, other)]
-        found += [match for match in matches if match.fits and (named or match.convinces)]
+        found += [match for match in matches if match.fits and (named or match.is_convincing)]
         if any(match.table.is_code or not match.repeated for match in found):
             break
     return found
 
 
-def _named(key: str, table: pd.DataFrame, layer: pd.DataFrame) -> tuple[Any, Any]:
+def _named(key: str, table: pd.DataFrame, layer: pd.DataFrame) -> tuple[Hashable, Hashable]:
     """The columns that `key` names. One that is in a single frame leaves its partner to be found."""
 
-    def find(name: str, frame: pd.DataFrame) -> Any:
+    def find(name: str, frame: pd.DataFrame) -> Hashable:
         alike = (column for column in frame.columns if str(column).lower() == name.strip().lower())
         return name if name in frame.columns else next(alike, None)
 
@@ -89,7 +89,7 @@ def _named(key: str, table: pd.DataFrame, layer: pd.DataFrame) -> tuple[Any, Any
     return find(left, table), find(right, layer)
 
 
-def _keys(frame: pd.DataFrame, named: Any, named_elsewhere: bool, other_rows: int, seed: int) -> list[Key]:
+def _keys(frame: pd.DataFrame, named: Hashable, named_elsewhere: bool, other_rows: int, seed: int) -> list[Key]:
     size = max(_SAMPLE, _EXPECTED_HITS * len(frame) // max(1, min(other_rows, _SAMPLE)))
     sample = sample_rows(len(frame), size, seed)
     if named is not None:
@@ -120,7 +120,7 @@ class _Match:
 
     def __init__(self, table_key: Key, layer_key: Key, loose: bool = True) -> None:
         self.table, self.layer = table_key, layer_key
-        table, layer = (key.whole if loose else spelled(key.series, False) for key in (table_key, layer_key))
+        table, layer = (key.whole if loose else exact_text(key.series) for key in (table_key, layer_key))
         encoded = table.dictionary_encode()
         of_table = encoded.indices.fill_null(-1).to_numpy()
         of_layer = pc.index_in(layer, encoded.dictionary).fill_null(-1).to_numpy()
@@ -137,37 +137,43 @@ class _Match:
         self.repeated = {side: np.flatnonzero(rows) for side, rows in twice.items() if rows.any()}
 
     @property
-    def convinces(self) -> bool:
+    def is_convincing(self) -> bool:
         """Whether to act on it unasked. A column that often repeats in the layer names larger regions than its own."""
         if self.hits < 0.75 * self.matched_rows:
             return False
-        needs_more = self.layer.is_weak and (self.table.words != self.layer.words or self.layer.words.endswith("id"))
+        needs_more = self.layer.is_weak and (
+            self.table.snake_name != self.layer.snake_name or self.layer.snake_name.endswith("id")
+        )
         return not needs_more or self.hits >= 0.7 * self._more
 
     @property
     def option(self) -> str:
+        """The flag that names this pair."""
         pair = self.table.name if self.table.name == self.layer.name else f"{self.table.name}={self.layer.name}"
         return f"--key {pair}" if pair.replace("=", "").isidentifier() else f'--key "{pair}"'
 
     def join(self) -> Join:
         table, layer = self.table, self.layer
-        for side, rows in self.repeated.items():
-            raise _repeated(table if side == "table" else layer, side, rows)
+        for side, key in (("table", table), ("layer", layer)):
+            if side in self.repeated:
+                raise _repeated(key, side, self.repeated[side])
         used = np.zeros(len(table.series), bool)
         used[self.rows[self.rows >= 0]] = True
-        spare, bare = np.flatnonzero(~used), np.flatnonzero(self.rows < 0)
+        unmatched, lacking = np.flatnonzero(~used), np.flatnonzero(self.rows < 0)
         notes = [f"Joined the table's `{table.name}` to the layer's `{layer.name}`: {self.hits:,} rows match."]
-        if len(spare):
-            notes.append(f"Rows of the table that match no region ({len(spare):,}): {_examples(table, spare)}.")
-        if len(bare):
-            notes.append(f"Regions with no row in the table ({len(bare):,}): {_examples(layer, bare)}.")
-        return Join(self.rows, table.name, layer.name, spare, self.hits / max(len(used), len(self.rows)), notes)
+        if len(unmatched):
+            notes.append(f"Rows of the table that match no region ({len(unmatched):,}): {_examples(table, unmatched)}.")
+        if len(lacking):
+            notes.append(f"Regions with no row in the table ({len(lacking):,}): {_examples(layer, lacking)}.")
+        return Join(self.rows, table.name, layer.name, unmatched, self.hits / max(len(used), len(self.rows)), notes)
 
 
 def _best(matches: list[_Match]) -> _Match:
     """The pair that matches most. Names recur, so a code overrules them; a code that recurs is a fault."""
     matches = [match for match in matches if not match.layer.is_weak] or matches
-    matches.sort(key=lambda match: (-match.hits, not match.table.is_code, match.table.words != match.layer.words))
+    matches.sort(
+        key=lambda match: (-match.hits, not match.table.is_code, match.table.snake_name != match.layer.snake_name)
+    )
     leading = [match for match in matches if match.hits >= 0.9 * matches[0].hits]
     clean = [match for match in leading if not match.repeated]
     codes = [match for match in leading if match.table.is_code]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..numbers import pc
+from ..number_text import pc
 
 _KEY_NAME = re.compile(
     r"(^|_)(id|cd|cod|cve|key|nr|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"
@@ -20,11 +20,16 @@ _KEY_NAME = re.compile(
 )
 _COUNT_NAME = re.compile(r"^(no|nr|num|number|n)_|(^|_)(count|total|rank|pop|population)(_|$)")
 _COUNTER_NAME = re.compile(r"(ogc_)?fid|object_?id(_\d+)?|oid|gid|cartodb_id|index|row(_?(id|no|nr))?|no|nr|column_\d+")
-_GLANCE = 500
+_FEW = 500
 
 
-def spelled(series: pd.Series, loose: bool = True) -> Any:
-    """Values as Arrow text, null where empty. Loosely, what spreadsheets and publishers do to a key is undone."""
+def key_text(series: pd.Series) -> pd.Series:
+    """Keys as text, so that 7, 7.0 and " 7" meet. Leading zeros stay, for codes that extend their parent's."""
+    return pd.Series(exact_text(series).to_numpy(zero_copy_only=False), series.index, "string", series.name)
+
+
+def exact_text(series: pd.Series) -> pa.Array:
+    """Values as Arrow text, null where empty. Only what the eye cannot tell apart is made equal."""
     if series.dtype.kind in "iu":
         return _array(series).cast(pa.large_string())
     if series.dtype.kind == "f":
@@ -35,27 +40,35 @@ def spelled(series: pd.Series, loose: bool = True) -> Any:
     if pd.api.types.infer_dtype(series) != "string":
         series = series.astype(object).map(str, na_action="ignore").astype(object)
     text = pc.utf8_trim_whitespace(_array(series, pa.large_string()))
-    text = pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
-    if not loose:
-        return text
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
-        text = pc.utf8_lower(text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC"))
-        text = pc.replace_substring_regex(text, r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
-        if pc.any(pc.match_substring(text, " : ")).as_py():  # Nomis writes `lsoa2011:E01011954 : Hartlepool 001A`
+    if not _all(pc.ascii_is_printable(text)) or _any_holds(text, "  "):
+        text = pc.binary_join(pc.utf8_split_whitespace(text), pa.scalar(" ", pa.large_string()))
+        text = pa.array([cell and normalize("NFC", cell) for cell in text.to_pylist()], pa.large_string())
+    return pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
+
+
+def loose_text(series: pd.Series) -> pa.Array:
+    """As `exact_text`, with what spreadsheets and publishers do to a key undone: case, zeros, prefixes and labels."""
+    text = exact_text(series)
+    if not _all(pc.ascii_is_decimal(text)):
+        if not _all(pc.string_is_ascii(text)):
+            text = pc.utf8_normalize(text, "NFKC")
+            for typeset, plain in (("[’‘]", "'"), ("[–—]", "-")):
+                text = pc.replace_substring_regex(text, typeset, plain)
+        text = pc.replace_substring_regex(pc.utf8_lower(text), r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
+        if _any_holds(text, " : "):  # Nomis writes `lsoa2011:E01011954 : Hartlepool 001A`.
             text = pc.replace_substring_regex(text, r"^(?:\w+:)?([a-z]\d{8}) : .*", r"\1")
-        if pc.any(pc.match_substring_regex(text, r"\s\s|[’‘–—]")).as_py():  # as word processors and padding leave them
-            for typed, plain in ((r"\s+", " "), ("[’‘]", "'"), ("[–—]", "-")):
-                text = pc.replace_substring_regex(text, typed, plain)
     return pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(pc.utf8_ltrim(text, "0"), 1, "0"), text)
 
 
-def key_text(series: pd.Series) -> pd.Series:
-    """Keys as text, so that 7, 7.0 and " 7" meet. Leading zeros stay, for codes that extend their parent's."""
-    text = spelled(series, loose=False).to_numpy(zero_copy_only=False)
-    return pd.Series(text, series.index, "string", series.name)
+def _all(mask: pa.Array) -> bool:
+    return not mask.false_count
 
 
-def _array(series: pd.Series, kind: Any = None) -> Any:
+def _any_holds(text: pa.Array, part: str) -> bool:
+    return bool(pc.match_substring(text, part).true_count)
+
+
+def _array(series: pd.Series, kind: pa.DataType | None = None) -> pa.Array:
     array = pa.array(series, kind, from_pandas=True)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
@@ -65,34 +78,40 @@ def sample_rows(rows: int, size: int, seed: int) -> NDArray[np.intp]:
 
 
 class Key:
-    """One column, judged at a glance; its sample and whole are spelled only if it stays in the running."""
+    """One column, judged by a few rows. Its sample and its whole are made text only if it remains a candidate."""
 
     def __init__(self, series: pd.Series, sample: NDArray[np.intp]) -> None:
         self.series, self.name, self._sample = series, str(series.name), sample
-        self.words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.name)).lower().strip("_")
-        self.has_key_name = bool(_KEY_NAME.search(self.words)) and not _COUNT_NAME.search(self.words)
-        self._glance = series.iloc[sample[:: max(1, len(sample) // _GLANCE)]]
-        self._seen = spelled(self._glance).drop_null()
-        self.distinct = len(self._seen.unique()) / max(1, len(self._seen))
-        self._digits = self._seen.filter(pc.ascii_is_decimal(self._seen))
-        self.is_integer = 2 * len(self._digits) > len(self._seen)
+        self.snake_name = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.name)).lower().strip("_")
+        self.has_key_name = bool(_KEY_NAME.search(self.snake_name)) and not _COUNT_NAME.search(self.snake_name)
+        self._few = series.iloc[sample[:: max(1, len(sample) // _FEW)]]
+        self._few_texts = loose_text(self._few).drop_null()
+        self.distinct = len(self._few_texts.unique()) / max(1, len(self._few_texts))
+        self._digits = self._few_texts.filter(pc.ascii_is_decimal(self._few_texts))
+        self.is_integer = 2 * len(self._digits) > len(self._few_texts)
 
     @cached_property
     def is_words(self) -> bool:
         """Names, and codes with letters or hyphens, but not dates or numbers with a flag."""
         if self.is_integer or self.series.dtype.kind == "f":
             return False
-        return _share(self._seen, r"\pL|\d[-_/]\d") > 0.5 > _share(self._seen, r"^\d{4}-\d\d-\d\d|^-?\d*[.,]\d+ ?\pL*$")
+        if _share(self._few_texts, r"^-?[\d.,]+$") >= 0.5:  # Spares wide tables the slow patterns below.
+            return False
+        return (
+            _share(self._few_texts, r"\pL|\d[-_/]\d")
+            > 0.5
+            > _share(self._few_texts, r"^\d{4}-\d\d-\d\d|^-?\d*[.,]\d+ ?\pL*$")
+        )
 
     @cached_property
     def is_padded(self) -> bool:
         """Written as only codes are: with leading zeros or a census prefix."""
-        return self.series.dtype.kind not in "iuf" and _share(spelled(self._glance, False), r"^'?0\d+$|^\d+US\d") > 0
+        return self.series.dtype.kind not in "iuf" and _share(exact_text(self._few), r"^'?0\d+$|^\d+US\d") > 0
 
     @cached_property
     def is_code(self) -> bool:
         if self.is_words:
-            return _share(self._seen, r"\d") > 0.5 or self.has_key_name
+            return _share(self._few_texts, r"\d") > 0.5 or self.has_key_name
         if self.has_key_name or (self.is_integer and self.is_padded):
             return True
         values = np.unique(self._values)
@@ -105,7 +124,7 @@ class Key:
     @cached_property
     def could_be_code(self) -> bool:
         """Distinct integers of four digits or more, and of one length but for a lost leading zero."""
-        if not self.is_integer or self.distinct < 0.95 or _COUNT_NAME.search(self.words):
+        if not self.is_integer or self.distinct < 0.95 or _COUNT_NAME.search(self.snake_name):
             return False
         return max(self.lengths) >= 4 and max(self.lengths) - min(self.lengths) <= 1
 
@@ -133,13 +152,13 @@ class Key:
     @cached_property
     def counts_rows(self) -> bool:
         """A number given by a program, which says where a row stood and not which region it is."""
-        return self.is_dense and not self.is_padded and bool(_COUNTER_NAME.fullmatch(self.words))
+        return self.is_dense and not self.is_padded and bool(_COUNTER_NAME.fullmatch(self.snake_name))
 
     @cached_property
     def may_count_rows(self) -> bool:
         """An `id` that rises with the rows."""
         rises = self.is_dense and bool((np.diff(self._values) > 0).all())
-        return rises and not self.is_padded and self.words.endswith("id")
+        return rises and not self.is_padded and self.snake_name.endswith("id")
 
     @cached_property
     def sampled_share(self) -> float:
@@ -147,20 +166,20 @@ class Key:
         return len(self._sample) / len(self.series) if self.distinct > 0.5 else 1.0
 
     @cached_property
-    def sample(self) -> Any:
-        return spelled(self.series.iloc[self._sample]).drop_null().unique()
+    def sample(self) -> pa.Array:
+        return loose_text(self.series.iloc[self._sample]).drop_null().unique()
 
     @cached_property
-    def whole(self) -> Any:
-        return spelled(self.series)
+    def whole(self) -> pa.Array:
+        return loose_text(self.series)
 
     @property
     def is_unique(self) -> bool:
         return len(self.whole.drop_null().unique()) == len(self.series)
 
 
-def _share(cells: Any, pattern: str) -> float:
-    return pc.mean(pc.match_substring_regex(cells, pattern).cast(pa.int8())).as_py() or 0.0
+def _share(cells: pa.Array, pattern: str) -> float:
+    return pc.match_substring_regex(cells, pattern).true_count / max(1, len(cells) - cells.null_count)
 
 
 def could_pair(table: Key, layer: Key) -> bool:
@@ -177,7 +196,7 @@ def could_pair(table: Key, layer: Key) -> bool:
         return False
     if table.is_padded or layer.is_padded:
         return not (table.may_count_rows or layer.may_count_rows)
-    return table.words == layer.words and not (table.may_count_rows and layer.may_count_rows)
+    return table.snake_name == layer.snake_name and not (table.may_count_rows and layer.may_count_rows)
 
 
 def samples_meet(table: Key, layer: Key) -> bool:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..numbers import is_number_or_mark
+from ..number_text import is_number_or_mark
 from ..refusal import Refusal, listed
-from .header import EVIDENCE_COLUMNS, LABEL, Head, Row
+from .header import EVIDENCE_COLUMNS, REMARK, Head, Row
 
 _HEAD, _TAIL = 120, 100
+"""How many rows are searched for the header, and for footnotes."""
 
 
 def find_table(grid: pd.DataFrame, where: str, short: dict[int, int]) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
@@ -51,26 +51,30 @@ def find_table(grid: pd.DataFrame, where: str, short: dict[int, int]) -> tuple[p
         notes.append(f"Read {_numbered(lines[header:start])} as the columns' names and descriptions.")
     if len(early := np.intersect1d(kept, [line for line, length in short.items() if length <= used[-1]])):
         notes.append(f"Took the cells absent from the end of {_numbered(early)} as missing.")
-    return _unpack(table), {name: about[at] for name, at in zip(table.columns, used, strict=True) if about[at]}, notes
+    descriptions = {name: about[at] for name, at in zip(table.columns, used, strict=True) if about[at]}
+    return _split_dimensions(table), descriptions, notes
 
 
-def _numbered(lines: NDArray[Any]) -> str:
-    return f"row{'s' * (len(lines) > 1)} {listed(lines + 1)}"
+def _numbered(lines: NDArray[np.intp]) -> str:
+    """`row 1` or `rows 2, 5–9`."""
+    runs = np.split(lines + 1, np.flatnonzero(np.diff(lines) > 1) + 1)
+    spans = (f"{run[0]}–{run[-1]}" if len(run) > 2 else listed(run) for run in runs)
+    return f"row{'s' * (len(lines) > 1)} {listed(spans)}"
 
 
-def _rows(grid: pd.DataFrame, lines: NDArray[Any]) -> list[Row]:
+def _rows(grid: pd.DataFrame, lines: NDArray[np.intp]) -> list[Row]:
     cells = grid.iloc[lines].to_numpy(object)
     return [[str(cell) for cell in row] for row in np.where(pd.isna(cells), "", cells)]
 
 
-def _footnotes(rows: list[Row], lines: NDArray[Any], head: Head) -> int:
+def _footnotes(rows: list[Row], lines: NDArray[np.intp], head: Head) -> int:
     """How many of the last rows are remarks. A region with no values is told from one by how it looks."""
     count = 0
     longest = max(len(row[head.used[0]]) for row in head.sample)
     for at in range(len(rows) - 1, 0, -1):
         row = rows[at]
         cells = [cell for cell in row if cell]
-        labelled = LABEL.match(cells[0]) is not None
+        is_remark = REMARK.match(cells[0]) is not None
         has_values = any(row[column] and is_number_or_mark(row[column]) for column in head.numeric if column)
         if len(head.used) == 1 or len(cells) > max(2, len(head.used) // 3) or (has_values and ":" not in cells[0]):
             break
@@ -78,12 +82,14 @@ def _footnotes(rows: list[Row], lines: NDArray[Any], head: Head) -> int:
             break
         set_off = lines[at] - lines[at - 1] > 1 and len(cells) < len(head.used)
         odd = len(cells) == 1 and (len(cells[0]) > longest + 10 or head.used[0] in head.numeric or ":" in cells[0])
-        if not head.has_code(row) and (labelled or set_off or odd):
+        if not head.has_code(row) and (is_remark or set_off or odd):
             count = len(rows) - at
     return count
 
 
-def _repeats(grid: pd.DataFrame, filled: NDArray[Any], body: NDArray[Any], headers: NDArray[Any]) -> NDArray[np.bool_]:
+def _repeats(
+    grid: pd.DataFrame, filled: NDArray[np.bool_], body: NDArray[np.intp], headers: NDArray[np.intp]
+) -> NDArray[np.bool_]:
     """Which rows of the body repeat a header row, as in files pasted together, or are `#` comments."""
     found = np.zeros(len(grid), bool)
     for line in headers:
@@ -112,13 +118,13 @@ def _distinct(names: Row, notes: list[str]) -> Row:
     return distinct
 
 
-def _unpack(table: pd.DataFrame) -> pd.DataFrame:
+def _split_dimensions(table: pd.DataFrame) -> pd.DataFrame:
     r"""Eurostat packs a row's dimensions into one cell, under a name such as `unit,sex,geo\TIME_PERIOD`."""
-    packed = re.fullmatch(r"(\w+(?:,\w+)+)\\\w+", str(table.columns[0]))
-    if not packed:
+    packed = re.fullmatch(r"(\w+(?:,\w+)*)\\\w+", str(table.columns[0]))
+    if not packed or not pd.api.types.is_string_dtype(table.iloc[:, 0].dropna()):
         return table
     names = packed[1].split(",")
     parts = table.iloc[:, 0].str.split(",", expand=True)
-    return (
-        pd.concat([parts.set_axis(names, axis=1), table.iloc[:, 1:]], axis=1) if parts.shape[1] == len(names) else table
-    )
+    if parts.shape[1] != len(names):
+        return table
+    return pd.concat([parts.set_axis(names, axis=1), table.iloc[:, 1:]], axis=1)

@@ -30,10 +30,9 @@ Layers = dict[str, Callable[[], DataFile]]
 
 def open_file(path: str | Path) -> DataFile:
     """The one layer or table that `FILE` or `FILE:LAYER` names."""
-    file, layer = _locate(path)
-    found = _open_folder(file, []) if _is_folder(file) else _open_layers(file, layer, [])
+    found = find_files(path, skipped=[])
     if len(found) > 1:
-        cause = f"{file} holds {len(found)} layers: {listed((each.name for each in found), 20)}."
+        cause = f"{path} holds {len(found)} layers: {listed((each.name for each in found), 20)}."
         raise Refusal("several-layers", cause, [f"Name one, as in {found[0].address}"])
     return found[0]
 
@@ -124,6 +123,8 @@ def _open_layers(file: Path, wanted: str | None, passed: list[str]) -> list[Data
         names = [wanted] if wanted in layers else [name for name in layers if name.lower() == wanted.lower()]
         if not names:
             raise Refusal("no-such-layer", f"{file} has no layer `{wanted}`.", [suggestion(wanted, layers)])
+    if not names:
+        raise Refusal("empty-file", f"{file} holds no layer or table.", ["Export it again."])
     found, refusals = [], []
     for name in names:
         try:
@@ -135,9 +136,7 @@ def _open_layers(file: Path, wanted: str | None, passed: list[str]) -> list[Data
         if len(layers) > 1:
             found[-1].name, found[-1].layer = name.rpartition("/")[2], name
     if not found:
-        raise (
-            refusals[0] if refusals else Refusal("empty-file", f"{file} holds no layer or table.", ["Export it again."])
-        )
+        raise refusals[0]
     passed += [refusal.cause for refusal in refusals]
     if len(found) == 1 and wanted is None:
         found[0].name = stem(file)
@@ -148,8 +147,8 @@ def _layers(path: Path, file: Stored) -> Layers:
     """Each format's module is imported here, so that nobody waits for a library their file does not need."""
     suffix = _suffix(file)
     if suffix not in _READABLE:
-        fix = "Give the .shp file beside it." if suffix in (".dbf", ".shx", ".prj") else None
-        fixes = [fix or f"Save it as one of {', '.join(_READABLE)}."]
+        is_part = suffix in (".dbf", ".shx", ".prj")
+        fixes = ["Give the .shp file beside it." if is_part else f"Save it as one of {', '.join(_READABLE)}."]
         raise Refusal("unknown-format", f"The extension of {file} names no format that Tensity reads.", fixes)
     if not (suffix in _PARQUET and file.is_dir()):
         _check_start(file, suffix)
@@ -164,12 +163,20 @@ def _layers(path: Path, file: Stored) -> Layers:
 
         return {file.stem: partial(ParquetFile, path)}
     if suffix in _VECTOR:
-        from .vector import vector_layers
-
-        return vector_layers(path, file)
+        return _vector_layers(path, file, suffix)
     from .tables import TextTable, sheets
 
     return sheets(path) if suffix in _WORKBOOK else {file.stem: partial(TextTable, path, file)}
+
+
+def _vector_layers(path: Path, file: Stored, suffix: str) -> Layers:
+    from .geojson import GeoJson
+    from .shapefile import Shapefile
+    from .vector import VectorFile, geopackage_layers
+
+    if suffix == ".gpkg":
+        return {name: partial(VectorFile, path, file, name) for name in geopackage_layers(file)}
+    return {file.stem: partial({".shp": Shapefile, ".fgb": VectorFile}.get(suffix, GeoJson), path, file)}
 
 
 def _check_start(file: Stored, suffix: str) -> None:
@@ -190,7 +197,7 @@ def _archive_layers(path: Path) -> Layers:
     if any(member.file_size > LARGEST_UNPACKED for member in archive.infolist()):
         raise too_large_to_unpack(path)
     names = [name for name in sorted(archive.namelist()) if not any(map(_is_clutter, name.split("/")))]
-    for suffixes in (_VECTOR[:-1], _TEXT[:2], (".json",)):
+    for suffixes in ((".gpkg", ".shp", ".fgb", ".geojson"), (".csv", ".tsv"), (".json",)):
         if members := [zipfile.Path(archive, name) for name in names if name.lower().endswith(suffixes)]:
             break
     else:

@@ -75,30 +75,32 @@ class ParquetFile(DataFile):
         shapes = self._wkb_shapes() if self.is_wkb else self._native_shapes()
         return with_geometry(frame, shapes, self.crs, self.geometry_column)
 
-    def _wkb_shapes(self) -> Any:
+    def _wkb_shapes(self) -> np.ndarray:
         """A little at a time: the whole column, as Arrow and again as bytes, would outweigh the shapes."""
         shapes, done = np.full(self.rows, None), 0
         for path in self.parts:
             with streamed(path) as file:
                 for batch in batches(file, self.geometry_column):
-                    rows = range(done, done := done + len(batch))
-                    shapes[rows.start : done] = from_wkb(batch, self.path, rows)
+                    start, done = done, done + len(batch)
+                    shapes[start:done] = from_wkb(batch, self.path, range(start, done))
         pa.default_memory_pool().release_unused()
         return shapes
 
-    def _native_shapes(self) -> Any:
+    def _native_shapes(self) -> np.ndarray:
         import geopandas
 
         parts = [geopandas.read_parquet(part, columns=[self.geometry_column]) for part in self._dataset.files]
         return pd.concat(parts)[self.geometry_column].to_numpy()
 
 
-def streamed(path: str | Path) -> Any:
+def streamed(path: str | Path) -> pyarrow.parquet.ParquetFile:
     """A Parquet file whose pages are read only as its batches are asked for."""
     return pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
 
 
-def batches(file: Any, column: str, groups: list[int] | None = None) -> Iterator[Any]:
+def batches(
+    file: pyarrow.parquet.ParquetFile, column: str, groups: list[int] | None = None
+) -> Iterator[pa.ChunkedArray]:
     """One column of these row groups, or of all, about 2 MB at a time."""
     footer = file.metadata
     sized = (footer.row_group(group) for group in groups or range(footer.num_row_groups))
@@ -120,7 +122,7 @@ def _parse_crs(text: str) -> CRS:
     return CRS.from_user_input(text)
 
 
-def _folder(path: Path) -> Any:
+def _folder(path: Path) -> pyarrow.dataset.Dataset:
     """Parts in counting order (9 before 10), with `state=01` folders as text so that codes keep their zeros."""
     root = path.resolve()
     parts = [part.relative_to(root) for part in root.rglob("*") if part.is_file()]

@@ -54,12 +54,12 @@ def write_result(frame: GeoDataFrame, path: str | Path, *, overwrite: bool, meta
     """Write `frame` whole or not at all; return whether the file holds `metadata`."""
     driver = _driver(path)
     if driver == "GTiff":
-        from ..grids import write_grid
+        from .writing_grid import write_grid
 
         write_grid(frame, path, overwrite=overwrite, metadata=metadata)
         return metadata is not None
     table = _storable(frame)
-    shapes = [name for name, kind in table.dtypes.items() if kind.name == "geometry"]
+    shapes = _geometry_columns(table)
     check_output(path, overwrite, [str(name) for name in table.columns if name not in shapes])
     if not shapes and driver not in ("CSV", "Parquet"):
         raise Refusal("no-geometry", f"The result has no geometry for {path}.", ["Write a .csv or .parquet file."])
@@ -110,6 +110,10 @@ def _check_geopackage(target: Path) -> None:
         raise Refusal("other-layers", cause, ["Write to a new file."])
 
 
+def _geometry_columns(table: pd.DataFrame) -> list[str]:
+    return [str(name) for name, dtype in table.dtypes.items() if dtype.name == "geometry"]
+
+
 def _storable(frame: GeoDataFrame) -> Any:
     """A shallow copy with a named index as columns, text for names, and one type in each column."""
     table: Any = frame.copy(deep=False)
@@ -129,7 +133,7 @@ def _write_parquet(table: Any, path: Path, metadata: str | None) -> None:
     """Shapes go a row group at a time, since writing holds them three times over."""
     import pyarrow.parquet
 
-    shapes = [name for name, kind in table.dtypes.items() if kind.name == "geometry"]
+    shapes = _geometry_columns(table)
     described = {} if metadata is None else {METADATA_KEY: metadata}
     plain = pa.Table.from_pandas(pd.DataFrame(table).assign(**dict.fromkeys(shapes, b"")), preserve_index=False)
     geo = {"geo": _geo_metadata(table, shapes)} if shapes else {}

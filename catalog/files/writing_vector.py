@@ -16,9 +16,9 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..refusal import Refusal
 from .datafile import METADATA_KEY
-from .vector import Shapefile
+from .shapefile import Shapefile
 
-_ROOMIER = "Write a .gpkg or .parquet file."
+_OTHER_FORMAT = "Write a .gpkg or .parquet file."
 
 
 def write_vector(frame: Any, path: Path, driver: str, metadata: str | None) -> None:
@@ -54,7 +54,7 @@ def _plain_columns(frame: Any, driver: str) -> Any:
         elif column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "decimal":
             frame[name] = column.astype(float)
         elif column.dtype.kind == "f" and driver == "GeoJSON" and np.isinf(column).any():
-            raise Refusal("value-lost", f"GeoJSON cannot hold the infinite values of `{name}`.", [_ROOMIER])
+            raise Refusal("value-lost", f"GeoJSON cannot hold the infinite values of `{name}`.", [_OTHER_FORMAT])
     return frame
 
 
@@ -96,11 +96,11 @@ def _check_shapefile(frame: Any, path: Path) -> None:
     except Refusal as refusal:
         raise OSError("the disk took only part of it") from refusal
     if written.rows != len(frame) or (frame.crs and not written.crs):
-        raise Refusal("value-lost", "The shapefile did not take all the rows, or their CRS.", [_ROOMIER])
+        raise Refusal("value-lost", "The shapefile did not take all the rows, or their CRS.", [_OTHER_FORMAT])
     stored = written.read(geometry=False)
     for name, column in frame.drop(columns=frame.geometry.name).items():
         if name not in stored:
-            raise Refusal("name-clash", f"A shapefile cannot have a column named `{name}`.", [_ROOMIER])
+            raise Refusal("name-clash", f"A shapefile cannot have a column named `{name}`.", [_OTHER_FORMAT])
         if column.dtype.kind in "iuf":
             ours, theirs = (each.to_numpy(float, na_value=np.nan) for each in (column, stored[name]))
             noise = 1e-9 * np.fmax.reduce(np.abs(ours[np.isfinite(ours)]), initial=0)
@@ -111,4 +111,4 @@ def _check_shapefile(frame: Any, path: Path) -> None:
             continue
         if changed.any():
             cause = f"A shapefile would cut the value of `{name}` in row {changed.argmax() + 1}."
-            raise Refusal("value-lost", cause, [_ROOMIER])
+            raise Refusal("value-lost", cause, [_OTHER_FORMAT])

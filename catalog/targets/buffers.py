@@ -12,14 +12,16 @@ from ..geometry.batches import per_row
 from ..layers import Layer
 from ..refusal import Refusal
 
-FARTHEST = 1_000_000
+_FARTHEST_METRES = 1_000_000
 _QUARTER_SEGMENTS = 24
 """Enough that a circle keeps 99.9% of its area."""
 
 
 def buffers(name: str, features: Layer, metres: float) -> Layer:
-    if metres > FARTHEST:
-        raise Refusal("too-large", f"A buffer may reach {FARTHEST / 1000:,.0f} km, not {metres / 1000:,.0f} km.")
+    if metres > _FARTHEST_METRES:
+        raise Refusal(
+            "too-large", f"A buffer may reach {_FARTHEST_METRES / 1000:,.0f} km, not {metres / 1000:,.0f} km."
+        )
     frame, crs = features.frame(), features.require_crs()
     shapes = frame.geometry.to_numpy().copy()
     regions = shapely.get_dimensions(shapes) == 2

@@ -110,15 +110,13 @@ def _cells_under(name: str, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarr
         places = np.flatnonzero(under)
     else:
         ranges = zip(low, low + spans, strict=True)
-        places = np.unique(
-            np.concatenate([(np.c_[y:top] * width + np.r_[x:end]).ravel() for (x, y), (end, top) in ranges])
-        )
+        blocks = [np.add.outer(np.arange(y, top) * width, np.arange(x, end)) for (x, y), (end, top) in ranges]
+        places = np.unique(np.concatenate(blocks, axis=None))
     return places % width + int(corner[0]), places // width + int(corner[1])
 
 
 def _refuse_too_many(name: str, cells: float) -> None:
     if cells > MOST_CELLS:
         cause = f"{name} would have about {cells:,.0f} cells, and the limit is {MOST_CELLS:,}."
-        raise Refusal(
-            "too-large", cause, [f"Use cells at least {np.sqrt(cells / MOST_CELLS) * 1.1:,.1f} times as wide."]
-        )
+        wider = 1.1 * np.sqrt(cells / MOST_CELLS)
+        raise Refusal("too-large", cause, [f"Use cells at least {wider:,.1f} times as wide."])

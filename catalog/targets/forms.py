@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
 
 import geopandas as gpd
 import pandas as pd
@@ -74,31 +73,26 @@ def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer])
     name = on
     while name in catalog.datasets:
         name += "_target"
-    build: dict[str, Callable[[], Layer]] = {
-        "whole": lambda: Grouping(name, sources[0], None),
-        "by": lambda: _grouping(name, rest, catalog, sources),
-        "grid": lambda: lattice(name, metres(rest), sources, hexagons=False),
-        "hex": lambda: lattice(name, metres(rest), sources, hexagons=True),
-        "h3": lambda: h3_cells(name, _resolution(rest), sources),
-    }
-    if given is None:
-        return build[form]()
-    distance = rest.rpartition(":")[2]
-    return buffers(f"buffer:{given.name}:{distance}", given, metres(distance))
+    if given is not None:
+        distance = rest.rpartition(":")[2]
+        return buffers(f"buffer:{given.name}:{distance}", given, metres(distance))
+    if form == "whole":
+        return Grouping(name, sources[0], None)
+    if form == "by":
+        return _grouping(name, rest, catalog, sources)
+    if form == "h3":
+        return h3_cells(name, _resolution(rest), sources)
+    return lattice(name, metres(rest), sources, hexagons=form == "hex")
 
 
 def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer]) -> Grouping:
     found = catalog.find(reference)
-    asked = [column for column in found if catalog.layer(column) in sources]
-    keys = {
-        catalog.layer(each): pd.Series(
-            catalog.datasets[each.dataset].classes(each.name), name=each.name
-        ).infer_objects()
-        for each in asked or found[:1]
-    }
-    grouping = Grouping(name, members := next(iter(keys)), keys.pop(members))
-    grouping.others = keys
-    return grouping
+    keys: dict[Layer, pd.Series] = {}
+    for column in [column for column in found if catalog.layer(column) in sources] or found[:1]:
+        classes = catalog.datasets[column.dataset].classes(column.name)
+        keys[catalog.layer(column)] = pd.Series(classes, name=column.name).infer_objects()
+    members = next(iter(keys))
+    return Grouping(name, members, keys.pop(members), others=keys)
 
 
 def metres(text: str) -> float:

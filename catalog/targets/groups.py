@@ -23,15 +23,18 @@ _GROUPS_A_JOB = 2
 class Grouping(Layer):
     """One region for each value of a key, or one in all. The outlines are merged only if someone asks for them."""
 
-    def __init__(self, name: str, members: Layer, key: pd.Series | None) -> None:
+    def __init__(
+        self, name: str, members: Layer, key: pd.Series | None, others: dict[Layer, pd.Series] | None = None
+    ) -> None:
         self.members, self._key = members, key
-        self.others: dict[Layer, pd.Series] = {}
+        self.others = others or {}
         """Further layers that have the key, and so are grouped by their own."""
         if key is None:
             self._parent, rows = np.zeros(len(members), np.int64), pd.DataFrame(index=pd.RangeIndex(1))
         else:
-            self._parent, values = pd.factorize(_tidy(key), sort=True)
-            rows = pd.DataFrame({key.name: values})
+            is_numeric = pd.api.types.is_numeric_dtype(key)
+            self._parent, values = pd.factorize(key if is_numeric else key_text(key), sort=True)
+            rows = pd.DataFrame({key.name: values if is_numeric else values.astype(str)})
         super().__init__(name, rows)
         self.has_geometry = self.is_regions = True
 
@@ -65,12 +68,6 @@ class Grouping(Layer):
 
     def frame(self) -> gpd.GeoDataFrame:
         return gpd.GeoDataFrame(self.table(), geometry=self.geometry)
-
-
-def _tidy(key: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(key):
-        return key
-    return key.astype("str").str.strip().replace("", None).where(key.notna())
 
 
 def _merged(shapes: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

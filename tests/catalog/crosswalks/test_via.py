@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 from tensity.planner import ask, load, plan
 from toys import NA, answer, close, layer, refusal
@@ -177,3 +178,22 @@ def test_a_geocorr_download_is_read_and_saved_in_a_workflow(tmp_path):
     result = load(tmp_path / "workflow.json").run()
     np.testing.assert_allclose(result["pop"], [150, 150])
     assert account(result)["outside"] == 400
+
+
+def test_ids_that_look_alike_are_one_region():
+    wards = ["Zoë End", "Zoe\u0308\xa0End", "Old  Town", "Old Town"]
+    assert answer("pop", TRACTS, "by:ward", via=FACTORS.assign(ward=wards)) == close([550, 150])
+    regions = layer([shapely.box(x, 0, x + 1, 1) for x in range(4)], pop=[1, 2, 3, 4], ward=wards)
+    assert answer("pop", regions, "by:ward") == close([7, 3])
+
+
+@pytest.mark.parametrize(
+    ("via", "cause"),
+    [
+        (crosswalk(afact=["1", "about 0.25", "0.75", "1"]), "row 2 holds `about 0.25`"),
+        (crosswalk(afact=["1,000"] * 4), "may be 1000 or 1.000"),
+        (pd.concat([FACTORS, pd.DataFrame({"tract": ["Total"], "afact": [3]})]), "more than 1 for Total"),
+    ],
+)
+def test_a_fault_in_the_weights_is_named(via, cause):
+    assert cause in refusal("pop", TRACTS, None, via=via).cause

@@ -61,12 +61,12 @@ def test_however_it_was_saved(table, text):
 
 
 def test_what_was_left_out_is_said(table):
-    file = table("People\n" + HEADER + "Id,Area,Residents\n" + BODY + "\nSource: census\n")
+    file = table("People\nby ward\nin 2020\n" + HEADER + "Id,Area,Residents\n" + BODY + "\nSource: census\n")
     assert file.descriptions == {"code": "Id", "name": "Area", "pop": "Residents"}
     assert file.notes == [
-        "Skipped row 1 above the header.",
-        "Skipped row 8 below the table.",
-        "Read rows 2, 3 as the columns' names and descriptions.",
+        "Skipped rows 1–3 above the header.",
+        "Skipped row 10 below the table.",
+        "Read rows 4, 5 as the columns' names and descriptions.",
     ]
 
 
@@ -92,6 +92,9 @@ def test_what_was_left_out_is_said(table):
         ("code\nA\nB\n", ["code"], 2),
         ("TIME,2020\nGEO (Labels),\nAsh,1\nElm,3\n", ["GEO (Labels)", "2020"], 2),
         (";Topic;Topic\n;men;women\nTown;count;count\nAsh;1;2\nElm;3;4\n", ["Town", "Topic men", "Topic women"], 2),
+        ("geo\\TIME_PERIOD\t2020 \nAT11\t5 p\nAT12\t: \n", ["geo", "2020"], 2),
+        (";;men;women\nTown;Year;count;count\nAsh;2023;1;2\nElm;2023;3;4\n", ["Town", "Year", "men", "women"], 2),
+        ('Notes,county,deaths\n,Ash,1\n,Elm,3\n,Oak,4\n"---"\n"Dataset: deaths"\n', ["Notes", "county", "deaths"], 3),
         ("name,pop\nAsh,confidential\nElm,3\nOak,4\n", ["name", "pop"], 3),
     ],
 )
