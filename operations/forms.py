@@ -17,6 +17,7 @@ from ..catalog.types import Support
 from .declaration import Operation
 from .patterns import COARSE, FINE, Bindings, Var
 from .scope import Scope
+from .symbolic import Sign, Symbolic
 
 
 class Atom(NamedTuple):
@@ -36,7 +37,7 @@ def _product(*factors: Iterable[tuple[Atom, int]]) -> Product:
     return frozenset(item for item in powers.items() if item[1])
 
 
-class Form:
+class Form(Symbolic):
     __slots__ = ("terms",)
 
     def __init__(self, terms: Iterable[tuple[Product, float]]) -> None:
@@ -56,20 +57,20 @@ class Form:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Form) and self.terms == other.terms
 
-    def __add__(self, other: Form) -> Form:
-        return Form([*self.terms, *other.terms])
+    def constant(self, number: float) -> Form:
+        return Form([(frozenset(), number)])
 
-    def __sub__(self, other: Form) -> Form:
-        return self + other * -1
+    def apply(self, sign: Sign, other: Form) -> Form:
+        if sign in "+-":
+            return Form([*self.terms, *(other if sign == "+" else -other).terms])
+        return self._times(other) if sign == "*" else self._over(other)
 
-    def __mul__(self, other: Form | float) -> Form:
-        if not isinstance(other, Form):
-            return Form((product, factor * other) for product, factor in self.terms)
+    def _times(self, other: Form) -> Form:
         if len(self.terms) > 1 and len(other.terms) > 1:  # Multiplying sums out would take exponential time.
             return Form.of(frozenset(Counter([self, other]).items()), None)
         return Form((_product(a, b), k * m) for a, k in self.terms for b, m in other.terms)
 
-    def __truediv__(self, other: Form) -> Form:
+    def _over(self, other: Form) -> Form:
         if len(other.terms) != 1:
             return self * Form.of(other, None, -1)
         [(product, factor)] = other.terms
