@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ...catalog.labels import Kind
 from ...catalog.refusal import Refusal
-from . import permutations as permuted
 from .declaring import statistic
-from .neighbours import Matrix, Neighbours, as_pysal, counts, links, standardised
+from .neighbours import Neighbours, counts, links, row_standardised
 from .parameters import Probability, Rate, Seed, Takes
+from .permutations import global_p_value, local_p_values
 from .study import Study, library, series
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 Permutations = Annotated[int, Field(ge=19, le=999_999)]
 Adjustment = Literal["fdr", "none"]
@@ -24,19 +27,22 @@ SPOTS = {"Hot spot": "#d7191c", "Cold spot": "#2c7bb6"}
 _NEITHER = {UNREMARKABLE: "#eeede8", ISLAND: "#6b7785"}
 
 
-def z_scores(at: Study, x: np.ndarray, name: str) -> np.ndarray:
-    at.require_spread(x, name)
+def z_scores(at: Study, x: np.ndarray) -> np.ndarray:
+    """The variance of Moran's I is defined from four regions."""
+    at.require(4)
+    at.require_spread(x, at.name("x"))
     return (x - x.mean()) / x.std()
 
 
-def moran_of(z: np.ndarray, weights: Matrix) -> Any:
+def moran_of(z: np.ndarray, weights: csr_matrix) -> Any:
     """esda's result, with `.I`, its expectation `.EI`, and `.z_rand` and `.p_rand` under randomisation."""
+    pysal_weights = library("libpysal").weights.WSP(weights).to_W(silence_warnings=True)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return library("esda").Moran(z, as_pysal(weights), transformation="O", permutations=0)
+        return library("esda").Moran(z, pysal_weights, transformation="O", permutations=0)
 
 
-def _scatter_plot(at: Study, z: np.ndarray, matrix: Matrix, classes: np.ndarray | None = None) -> None:
-    linked, around = counts(matrix) > 0, standardised(matrix) @ z
+def _scatter_plot(at: Study, z: np.ndarray, matrix: csr_matrix, classes: np.ndarray | None = None) -> None:
+    linked, around = counts(matrix) > 0, row_standardised(matrix) @ z
     groups = {"": linked} if classes is None else {name: classes == name for name in [UNREMARKABLE, *CLUSTERS]}
     colours = CLUSTERS | {UNREMARKABLE: "#b4b9bf", "": "#2171b5"}
     drawn = [
@@ -59,15 +65,24 @@ def moran(
     seed: Seed = 0,
 ) -> float:
     """Moran's I: near 1 where neighbours are alike, near 0 where values lie at random, negative where they differ."""
-    at.require(4)
-    z, matrix = z_scores(at, x, at.name("x")), links(at, neighbours)
-    weighted = standardised(matrix) if weights == "row" else matrix
+    z, matrix = z_scores(at, x), links(at, neighbours)
+    weighted = row_standardised(matrix) if weights == "row" else matrix
     found = moran_of(z, weighted)
-    at.columns |= {"z": found.z_rand, "p": permuted.of_products(z, weighted, permutations, seed)}
+    at.columns |= {"z": found.z_rand, "p": global_p_value(z, weighted, permutations, seed)}
     at.table(
         f"Moran's I of {at.name('x')} ({neighbours} neighbours, {permutations:,} permutations)",
         ["I", "expected", "z", "p", "regions", "mean neighbours", "islands"],
-        [[found.I, found.EI, found.z_rand, at.columns["p"], len(at), counts(matrix).mean(), sum(counts(matrix) == 0)]],
+        [
+            [
+                found.I,
+                found.EI,
+                found.z_rand,
+                at.columns["p"],
+                len(at),
+                counts(matrix).mean(),
+                (counts(matrix) == 0).sum(),
+            ]
+        ],
     )
     _scatter_plot(at, z, matrix)
     return found.I
@@ -76,10 +91,12 @@ def moran(
 def _classified(
     at: Study, named: np.ndarray, p: np.ndarray, alpha: float, adjust: str, colours: dict[str, str], x: np.ndarray
 ) -> np.ndarray:
-    """Regions keep their class where p is low enough. Benjamini and Hochberg's rule allows for the many tests."""
+    """Regions keep their class where p is low enough, after the adjustment of Benjamini and Hochberg."""
+    from scipy.stats import false_discovery_control
+
     tested, judged = ~np.isnan(p), p.copy()
     if adjust == "fdr":
-        judged[tested] = library("scipy.stats").false_discovery_control(p[tested])
+        judged[tested] = false_discovery_control(p[tested])
     classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), ISLAND).astype(object)
     if lost := int(((p <= alpha) & (judged > alpha)).sum()):
         at.note(f"{lost:,} more regions pass p ≤ {alpha:g} if the many tests are not allowed for: add adjust=none.")
@@ -109,11 +126,10 @@ def local_moran(
     seed: Seed = 0,
 ) -> np.ndarray:
     """Clusters (High-High, Low-Low) and outliers (High-Low, Low-High) by local Moran's I, which is `<name>_i`."""
-    at.require(4)
-    z, matrix = z_scores(at, x, at.name("x")), links(at, neighbours)
-    around = np.where(counts(matrix) > 0, standardised(matrix) @ z, np.nan)
+    z, matrix = z_scores(at, x), links(at, neighbours)
+    around = np.where(counts(matrix) > 0, row_standardised(matrix) @ z, np.nan)
     at.columns["i"] = z * around * (len(z) - 1) / len(z)
-    p = permuted.of_sums(z, matrix @ z, counts(matrix), permutations, seed, of_others=True)
+    p = local_p_values(z, matrix @ z, counts(matrix), permutations, seed, of_others=True)
     quadrant = np.char.add(np.where(z > 0, "High-", "Low-"), np.where(around > 0, "High", "Low"))
     classes = _classified(at, quadrant, p, alpha, adjust, CLUSTERS, x)
     _scatter_plot(at, z, matrix, classes)
@@ -132,14 +148,13 @@ def hot_spots(
     seed: Seed = 0,
 ) -> np.ndarray:
     """Where a region and its neighbours together are high or low, by Getis and Ord's Gi*, which is `<name>_z`."""
-    at.require(4)
-    z, matrix = z_scores(at, x, at.name("x")), links(at, neighbours)
+    z, matrix = z_scores(at, x), links(at, neighbours)
     sums, sizes = z + matrix @ z, np.where(counts(matrix) > 0, counts(matrix) + 1, 0)
     if (sizes == len(z)).all():
         raise Refusal("no-variation", f"By {neighbours}, every region is a neighbour of every other.")
     spread = np.sqrt(sizes * (len(z) - sizes) / (len(z) - 1))
     at.columns["z"] = sums / np.where(spread > 0, spread, np.nan)
-    p = permuted.of_sums(z, sums, sizes, permutations, seed, of_others=False)
+    p = local_p_values(z, sums, sizes, permutations, seed, of_others=False)
     return _classified(at, np.where(sums > 0, *SPOTS), p, alpha, adjust, SPOTS, x)
 
 
@@ -147,7 +162,7 @@ def hot_spots(
 def lag(at: Study, x: Rate, *, neighbours: Neighbours = "queen") -> np.ndarray:
     """The spatial lag: the plain mean of each region's neighbours. An island has none."""
     matrix = links(at, neighbours)
-    return np.where(counts(matrix) > 0, standardised(matrix) @ x, np.nan)
+    return np.where(counts(matrix) > 0, row_standardised(matrix) @ x, np.nan)
 
 
 @statistic("neighbour_count", formula="Σ [w(i, j) > 0]", gives=Kind.ORDINAL)
@@ -155,11 +170,13 @@ def neighbour_count(
     at: Study, x: Annotated[np.ndarray, Takes(tuple(Kind), "any column")], *, neighbours: Neighbours = "queen"
 ) -> np.ndarray:
     """How many neighbours each region has, among those where `x` is known. The layer's name stands for all."""
+    from scipy.sparse.csgraph import connected_components
+
     matrix = links(at, neighbours)
-    each, parts = counts(matrix), library("scipy.sparse.csgraph").connected_components(matrix, directed=False)[0]
+    each, parts = counts(matrix), connected_components(matrix, directed=False)[0]
     at.table(
         f"Neighbours by {neighbours}",
         ["regions", "links", "fewest", "mean", "most", "islands", "separate parts"],
-        [[len(at), matrix.nnz, each.min(), each.mean(), each.max(), sum(each == 0), parts]],
+        [[len(at), matrix.nnz, each.min(), each.mean(), each.max(), (each == 0).sum(), parts]],
     )
     return each

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 from ...catalog.refusal import Refusal, listed
 from .declaring import statistic
-from .fitting import Fit, feedback, fitted
-from .neighbours import Matrix, Neighbours, counts, links, standardised
+from .neighbours import Neighbours, counts, links, row_standardised
 from .parameters import Rate, RateOrClasses
-from .study import Study, library, series
+from .study import Study, series
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    from .likelihood import Fit
 
 Give = Literal["fitted", "residual"]
 _MOST_TERMS = 200
@@ -46,52 +49,32 @@ def _model(
     at: Study, title: str, y: np.ndarray, x: tuple[np.ndarray, ...], neighbours: str, give: str, *, lagged: bool
 ) -> np.ndarray:
     """Islands are left out: to give them a lag of 0 would bias the fit."""
+    from .likelihood import fitted
+
     matrix, rows = links(at, neighbours), np.arange(len(at))
     while not (linked := counts(matrix) > 0).all():
         matrix, rows = matrix[linked][:, linked], rows[linked]
-    terms, weights = _terms(at, [each[rows] for each in x], y := y[rows]), standardised(matrix)
-    design = terms.to_numpy()
-    fit = fitted(y, design, weights, lagged=lagged) if x or not lagged else _pure(y, design, weights)
+    y, weights = y[rows], row_standardised(matrix)
+    terms = _terms(at, [each[rows] for each in x], y)
+    fit = fitted(y, terms.to_numpy(), weights, lagged=lagged)
     symbol = "rho" if lagged else "lambda"
-    if not (abs(fit.strength) < 1 - 1e-4 and (np.diag(fit.covariance) > 0).all()):
+    if abs(fit.strength) > 1 - 1e-4 or not np.isfinite(fit.errors).all():
         cause = f"{at.short(at.call)} has no stable fit: {symbol} comes to {fit.strength:.3g}, and must lie within ±1."
         raise Refusal("no-fit", cause, ["Add what explains the trend across the map, or choose other neighbours."])
 
-    title, names = f"{title} of {at.name('y')}", [*terms.columns, symbol]
-    errors = np.sqrt(np.diag(fit.covariance))
-    plain = np.linalg.lstsq(design / np.abs(design).max(axis=0), y)[0] / np.abs(design).max(axis=0)
-    z = fit.estimates / errors
-    at.table(
-        f"{title} ({neighbours} neighbours, {'moments' if fit.log_likelihood is None else 'maximum likelihood'})",
-        ["term", "estimate", "se", "z", "p", "least squares"],
-        zip(names, fit.estimates, errors, z, 2 * library("scipy.stats").norm.sf(abs(z)), [*plain, None], strict=True),
-    )
-    _compare(at, title, y, fit, y - design @ plain, weights)
+    title = f"{title} of {at.name('y')} ({neighbours} neighbours)"
+    _beside_least_squares(at, title, symbol, y, terms, fit, weights)
     if lagged and x:
-        own, everywhere = feedback(weights, fit.strength), 1 / (1 - fit.strength)
-        effects = [
-            [name, slope * own, slope * (everywhere - own), slope * everywhere]
-            for name, slope in zip(names[1:-1], fit.estimates[1:-1], strict=True)
-        ]
-        at.table(f"{title}: the effect of one unit more", ["term", "direct", "through neighbours", "total"], effects)
-    points = series("", y - fit.residuals, fit.residuals)
-    at.figure(f"{title}: residuals", f"fitted {at.name('y')}", "residual", points)
+        _effects(at, title, terms, fit)
+    at.figure(f"{title}: residuals", f"fitted {at.name('y')}", "residual", series("", y - fit.residuals, fit.residuals))
 
-    figures = {"se": errors[-1], "sigma2": np.mean(fit.residuals**2), "log_likelihood": fit.log_likelihood or np.nan}
-    coefficients = {f"b_{name}": value for name, value in zip(names[:-1], fit.estimates[:-1], strict=True)}
+    figures = {"se": fit.errors[-1], "sigma2": np.mean(fit.residuals**2), "log_likelihood": fit.log_likelihood}
+    coefficients = {f"b_{name}": value for name, value in zip(terms.columns, fit.estimates[:-1], strict=True)}
     at.summary = fit.strength, figures | coefficients
     maps = {name: np.full(len(at), np.nan) for name in ("fitted", "residual")}
     maps["fitted"][rows], maps["residual"][rows] = y - fit.residuals, fit.residuals
     at.columns |= {name: values for name, values in maps.items() if name != give}
     return maps[give]
-
-
-def _pure(y: np.ndarray, design: np.ndarray, weights: Matrix) -> Fit:
-    """With a constant alone, the lag model is the error model, whose estimators need no instruments."""
-    fit = fitted(y, design, weights, lagged=False)
-    mean, rho = fit.estimates
-    slopes = np.array([[1 - rho, -mean], [0, 1]])
-    return replace(fit, estimates=np.array([mean * (1 - rho), rho]), covariance=slopes @ fit.covariance @ slopes.T)
 
 
 def _terms(at: Study, x: list[np.ndarray], y: np.ndarray) -> pd.DataFrame:
@@ -118,24 +101,36 @@ def _terms(at: Study, x: list[np.ndarray], y: np.ndarray) -> pd.DataFrame:
     return terms
 
 
-def _compare(at: Study, title: str, y: np.ndarray, fit: Fit, plain: np.ndarray, weights: Matrix) -> None:
-    """The model beside least squares, whose residuals are `plain`."""
-    likelihood = -len(y) / 2 * (np.log(2 * np.pi * np.mean(plain**2)) + 1)
-    count = len(fit.estimates)
-    rows = [
+def _beside_least_squares(
+    at: Study, title: str, symbol: str, y: np.ndarray, terms: pd.DataFrame, fit: Fit, weights: csr_matrix
+) -> None:
+    """The tables of the estimates and of the fit."""
+    from scipy.stats import norm
+
+    from .likelihood import least_squares, log_likelihood_of
+
+    plain, plain_residuals = least_squares(y, terms.to_numpy())
+    z = fit.estimates / fit.errors
+    rows = zip([*terms.columns, symbol], fit.estimates, fit.errors, z, 2 * norm.sf(abs(z)), [*plain, None], strict=True)
+    at.table(title, ["term", "estimate", "se", "z", "p", "least squares"], rows)
+
+    def measures(residuals: np.ndarray, log_likelihood: float, parameters: int) -> list[float]:
+        variance, centred = float(np.mean(residuals**2)), residuals - residuals.mean()
+        moran = centred @ (weights @ centred) / (centred @ centred)
+        return [len(y), log_likelihood, 2 * (parameters - log_likelihood), variance, 1 - variance / y.var(), moran]
+
+    at.table(
+        f"{title}: fit",
+        ["model", "regions", "log likelihood", "AIC", "sigma2", "pseudo R²", "Moran's I of residuals"],
         [
-            name,
-            len(y),
-            log_likelihood,
-            log_likelihood and 2 * (parameters - log_likelihood),
-            np.mean(left**2),
-            1 - np.mean(left**2) / y.var(),
-            (centred := left - left.mean()) @ (weights @ centred) / (centred @ centred),
-        ]
-        for name, left, log_likelihood, parameters in [
-            ("spatial", fit.residuals, fit.log_likelihood, count + 1),
-            ("least squares", plain, likelihood, count),
-        ]
-    ]
-    heads = ["model", "regions", "log likelihood", "AIC", "sigma2", "pseudo R²", "Moran's I of residuals"]
-    at.table(f"{title}: fit", heads, rows)
+            ["spatial", *measures(fit.residuals, fit.log_likelihood, len(plain) + 2)],
+            ["least squares", *measures(plain_residuals, log_likelihood_of(plain_residuals), len(plain) + 1)],
+        ],
+    )
+
+
+def _effects(at: Study, title: str, terms: pd.DataFrame, fit: Fit) -> None:
+    slopes = fit.estimates[1:-1]
+    direct, total = slopes * fit.feedback, slopes / (1 - fit.strength)
+    rows = zip(terms.columns[1:], direct, total - direct, total, strict=True)
+    at.table(f"{title}: the effect of one unit more", ["term", "direct", "through neighbours", "total"], rows)

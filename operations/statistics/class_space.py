@@ -15,8 +15,8 @@ from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
 from ..operands import CLASSES
 from .declaring import Given
+from .mining.classes import coded, text_of
 from .mining.data_space import standardised
-from .mining.stacks import coded, text_of
 from .parameters import RATES
 from .study import Study
 from .terms import Statistic

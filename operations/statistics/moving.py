@@ -1,55 +1,49 @@
-"""A statistic of the source's regions, such as memberships, brought to other regions by the people it describes."""
+"""Statistics of a source's own regions, brought to others: numbers as means over people, and classes as shares."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
-import pandas as pd
 
 from ...catalog.labels import Kind
+from ...catalog.quantities import spoken
 from ...catalog.types import Regions, Type
 from ..assumptions import Assumption, Doubt
+from ..classes import TALLY, is_tally, own_sizes, tally_classes
 from ..declaration import operation
 from ..numeric import NumericSite
 from ..operands import CLASSES
-from ..patterns import COARSE, FINE, Bindings, Q, R, Slot, Var
+from ..patterns import COARSE, FINE, Bindings, Q, S, Slot, Var, extensive
 from ..scope import Scope
-from .declaring import ANSWER, DECLARED
-from .terms import Statistic
+from .declaring import population_of
+from .terms import Statistic, matched, pattern
 
-_FIELDS = Var("statistic"), Q, R, Var("kind"), Var("roles"), Var("intensified")
-_ANY = Statistic(*_FIELDS)  # pyright: ignore[reportArgumentType]
-
-
-def _call(bound: Bindings | NumericSite) -> Statistic:
-    return Statistic(*(bound[field] for field in _FIELDS))
+_ANY = pattern()
+_ANSWER = " "
+"""The field of the answer itself in a `packed` record. The other fields are named as its further columns."""
 
 
-@dataclass(frozen=True)
 class _OnSource(Slot):
     """On the source's own regions, even where the fine support is their pieces."""
 
     def fill(self, bound: Bindings) -> list[Type]:
-        return [Type(_call(bound), Regions(bound[FINE].name))]
+        return [Type(each.quantity, Regions(each.support.name)) for each in super().fill(bound)]
 
 
-@dataclass(frozen=True)
 class _People(Slot):
     """The amount that the call names to move by."""
 
     def fill(self, bound: Bindings) -> list[Type]:
-        call = _call(bound)
-        return [Type(each, bound[FINE]) for each in call.given(DECLARED[call.function].moves_by or "")]
+        people = population_of(matched(bound))
+        return [Type(people, bound[FINE])] if people else []
 
 
 def _is_moved(bound: Bindings, scope: Scope) -> bool:
-    return DECLARED[bound[_FIELDS[0]]].is_moved(_call(bound))
+    return population_of(matched(bound)) is not None
 
 
 def _alike(bound: Bindings, scope: Scope) -> list[Assumption]:
     claim = "the same for everyone in a region of {}"
-    return [Assumption(claim.format(source), _call(bound).function, Doubt.MILD) for source, _ in scope.splits]
+    return [Assumption(claim.format(source), matched(bound).function, Doubt.MILD) for source, _ in scope.splits]
 
 
 @operation(
@@ -86,15 +80,61 @@ def copied_down(at: NumericSite, records: np.ndarray) -> np.ndarray:
     return _answer(at, {suffix: at.copy(column) for suffix, column in _unpacked(records).items()})
 
 
+def packed(values: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
+    """A step gives one array, so the numbers that are to move together become one record for each source region."""
+    numbers = {name: each for name, each in {_ANSWER: values, **columns}.items() if each.dtype != object}
+    return np.rec.fromarrays(list(numbers.values()), [(name, float) for name in numbers])
+
+
 def _unpacked(records: np.ndarray) -> dict[str, np.ndarray]:
-    return {str(suffix): column.to_numpy(float) for suffix, column in pd.DataFrame(list(records)).items()}
+    return {name: records[name] for name in records.dtype.names or ()}
 
 
 def _answer(at: NumericSite, columns: dict[str, np.ndarray]) -> np.ndarray:
     """Where the answer is a class, it is the one whose column is highest."""
-    at.findings.columns = {suffix: column for suffix, column in columns.items() if suffix != ANSWER}
-    if _call(at).kind not in CLASSES:
-        return columns[ANSWER]
+    at.findings.columns = {suffix: column for suffix, column in columns.items() if suffix != _ANSWER}
+    if matched(at).kind not in CLASSES:
+        return columns[_ANSWER]
     grades = np.column_stack(list(columns.values()))
     best = np.array(list(columns), object)[np.nan_to_num(grades).argmax(axis=1)]
-    return np.where(np.isnan(grades).all(axis=1), None, best)  # pyright: ignore
+    best[np.isnan(grades).all(axis=1)] = None
+    return best
+
+
+def _tallies_statistic(bound: Bindings, scope: Scope) -> bool:
+    return is_tally(bound, scope) and isinstance(bound[Q], Statistic) and population_of(bound[Q]) is None
+
+
+def _one_class_throughout(bound: Bindings, scope: Scope) -> list[Assumption]:
+    claim = "the same throughout each region of {}"
+    return [Assumption(claim.format(source), spoken(bound[Q]), Doubt.MILD) for source, _ in scope.splits]
+
+
+@operation(
+    "tally",
+    takes=[_OnSource(Q, FINE, CLASSES), extensive(S, FINE)],
+    gives=Slot(TALLY, COARSE),
+    formula="Σ s(class) / Σ s",
+    cost=3,
+    where=_tallies_statistic,
+    assumes=_one_class_throughout,
+)
+def tally_computed(at: NumericSite, classes: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Sum a size by the classes, such as clusters, that a statistic has given the source's own regions."""
+    table = at.setting.transfer_at(at[FINE]).table
+    return tally_classes(at, table.target, classes[table.source], at.on_pieces(size), classes)
+
+
+@operation(
+    "tally",
+    takes=[Slot(Q, COARSE, CLASSES)],
+    gives=Slot(TALLY, FINE),
+    formula="1 for its source's class",
+    cost=3,
+    where=lambda bound, scope: bound[FINE] == scope.target and _tallies_statistic(bound, scope),
+    assumes=_one_class_throughout,
+)
+def tally_copied(at: NumericSite, classes: np.ndarray) -> np.ndarray:
+    """A region that lies within one source is all of the class that a statistic has given that source."""
+    copied = at.copy(classes)
+    return tally_classes(at, np.arange(len(copied)), copied, own_sizes(at), classes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import pandas as pd
@@ -14,16 +14,17 @@ from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.targets.forms import metres
 from .contiguity import bordering, touching
-from .study import Study, library
+from .study import Study
 
-Matrix = Any
-"""A scipy CSR matrix with a row and a column for each region of a study."""
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
 MOST_LINKS = 10_000_000
-_FORMS = re.compile(r"queen|rook|bishop|distance|nearest:[1-9][0-9]{0,5}|(distance|block|table):.+")
+_FORMS = r"queen|rook|bishop|distance|nearest:[1-9][0-9]{0,5}|(distance|block|table):.+"
 
 
 def _rule(text: str) -> str:
-    if not _FORMS.fullmatch(text):
+    if not re.fullmatch(_FORMS, text):
         raise ValueError("Write queen, rook, bishop, 'nearest:6', 'distance:5km', 'block:COLUMN' or 'table:SOURCE'")
     if text.startswith("distance:"):
         km_of(text.removeprefix("distance:"))
@@ -37,7 +38,7 @@ def km_of(distance: str) -> float:
     return metres(distance) / 1000
 
 
-def links(at: Study, rule: str) -> Matrix:
+def links(at: Study, rule: str) -> csr_matrix:
     """1 where the column's region is a neighbour of the row's. Regions without any are reported."""
     form, _, rest = rule.partition(":")
     find = {"distance": _within, "nearest": _nearest, "block": _blocks, "table": _listed}.get(form)
@@ -45,31 +46,29 @@ def links(at: Study, rule: str) -> Matrix:
     fix = "Give every region some: neighbours='nearest:6'"
     if not matrix.nnz:
         raise Refusal("no-neighbours", f"By {rule}, no region of {at.layer.name} has a neighbour.", [fix])
-    if len(islands := at.rows[counts(matrix) == 0]):
+    if len(islands := np.sort(at.rows[counts(matrix) == 0])):
         at.note(f"Islands, with no neighbour by {rule}: {at.layer.name_rows(islands)}. {fix}")
     return matrix
 
 
-def matrix_of(regions: int, rows: np.ndarray, columns: np.ndarray) -> Matrix:
+def matrix_of(regions: int, rows: np.ndarray, columns: np.ndarray) -> csr_matrix:
+    from scipy.sparse import csr_matrix
+
     other = rows != columns
-    matrix = library("scipy.sparse").csr_matrix((np.ones(other.sum()), (rows[other], columns[other])), (regions,) * 2)
+    matrix = csr_matrix((np.ones(other.sum()), (rows[other], columns[other])), (regions,) * 2)
     matrix.data[:] = 1
     return matrix
 
 
-def counts(matrix: Matrix) -> np.ndarray:
+def counts(matrix: csr_matrix) -> np.ndarray:
     return np.diff(matrix.indptr)
 
 
-def standardised(matrix: Matrix) -> Matrix:
+def row_standardised(matrix: csr_matrix) -> csr_matrix:
     """Each row sums to 1, and an island's to 0."""
     matrix, each = matrix.copy(), counts(matrix)
     matrix.data /= np.repeat(each, each)
     return matrix
-
-
-def as_pysal(matrix: Matrix) -> Any:
-    return library("libpysal").weights.WSP(matrix).to_W(silence_warnings=True)
 
 
 def both_ways(pairs: np.ndarray) -> np.ndarray:
@@ -101,28 +100,31 @@ def _contiguous(at: Study, form: str) -> np.ndarray:
 def _within(at: Study, distance: str) -> np.ndarray:
     """With no distance given, the least that leaves no island."""
     places = at.places
-    tree = library("scipy.spatial").KDTree(places.points)
-    reach = places.straight(km_of(distance)) if distance else tree.query(places.points, 2)[0].max()
-    if not distance:
-        at.note(f"Neighbours lie within {places.over_ground(reach):.4g} km, the least that leaves no island.")
-    reach *= 1 + 1e-9
-    some = places.points[:: len(at) // 500 + 1]
-    _require_few(at, len(at) * (tree.query_ball_point(some, reach, return_length=True).mean() - 1))
-    return both_ways(tree.query_pairs(reach, output_type="ndarray").T)
+    if distance:
+        km = km_of(distance)
+    else:
+        km = float(places.over_ground(places.distances_to_nearest(places.points).max()))
+        at.note(f"Neighbours lie within {km:.4g} km, the least that leaves no island.")
+    reach = places.reach(km)
+    _require_few(at, len(at) * (places.mean_count(reach) - 1))
+    return both_ways(places.tree.query_pairs(reach, output_type="ndarray").T)
 
 
 def _nearest(at: Study, number: str) -> np.ndarray:
-    """Ties go by place, so that the order of the rows changes nothing."""
-    at.require((count := int(number)) + 1)
+    """Ties go by the order of the study's rows, which is that of their places."""
+    count = int(number)
+    at.require(count + 1)
     _require_few(at, len(at) * count)
-    order = np.lexsort(at.places.points.T)
-    points = at.places.points[order]
-    found = library("scipy.spatial").KDTree(points).query(points, count + 1)[1]
-    others = np.argsort(found == np.arange(len(at))[:, None], axis=1, kind="stable")[:, :count]
-    return np.array([np.repeat(order, count), order[np.take_along_axis(found, others, 1)].ravel()])
+    found = at.places.nearest(at.places.points, count + 1, at.places.tolerance)
+    rows = np.arange(len(at))
+    is_dropped = found == rows[:, None]
+    is_dropped[:, -1] |= ~is_dropped.any(axis=1)  # Among many points on one spot, a point may not have found itself.
+    return np.array([np.repeat(rows, count), found[~is_dropped]])
 
 
 def _blocks(at: Study, name: str) -> np.ndarray:
+    from scipy.sparse import csr_matrix
+
     if name in at.layer.columns:
         values = at.layer.column(name).to_numpy()
     elif found := [column for column in at.catalog.matches(name) if at.catalog.layer(column) is at.layer]:
@@ -133,7 +135,7 @@ def _blocks(at: Study, name: str) -> np.ndarray:
     members = np.flatnonzero(block >= 0)
     sizes = np.bincount(block[members])
     _require_few(at, (sizes * (sizes - 1.0)).sum())
-    held = library("scipy.sparse").csr_matrix((np.ones(len(members)), (members, block[members])), (len(at), len(at)))
+    held = csr_matrix((np.ones(len(members)), (members, block[members])), (len(at), len(at)))
     return np.array((held @ held.T).nonzero())
 
 
@@ -155,7 +157,8 @@ def _listed(at: Study, name: str) -> np.ndarray:
         raise Refusal("bad-neighbours", cause, ["Remove those pairs, or name its first column as the right one."])
     if set(table.columns) <= set(ids):
         raise Refusal("bad-neighbours", f"The first line of {name} is a pair.", [f"Add a header: {ids.name},neighbour"])
-    if not np.isin(pairs[0] * len(ids) + pairs[1], pairs[1] * len(ids) + pairs[0])[pairs[0] != pairs[1]].any():
+    first, second = pairs[:, pairs[0] != pairs[1]]
+    if not np.isin(first * len(ids) + second, second * len(ids) + first).any():
         at.note(f"{name} lists each pair once, and it is taken both ways.")
         pairs = both_ways(pairs)
     return _among(at, pairs)

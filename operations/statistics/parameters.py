@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
@@ -15,14 +14,14 @@ from ...catalog.unsettled import declare_flag
 from ..operands import CLASSES
 
 RATES = (Kind.INTENSIVE, Kind.ORDER_STATISTIC)
+NUMBERS = (*RATES, Kind.EXTENSIVE)
 
 
-@dataclass(frozen=True)
 class Takes:
     """The kinds that an argument may have. Where rates fit and amounts do not, an amount is put per area."""
 
-    kinds: tuple[Kind, ...]
-    words: str
+    def __init__(self, kinds: tuple[Kind, ...], words: str) -> None:
+        self.kinds, self.words = kinds, words
 
     def fitted(self, quantity: Quantity, function: str) -> Quantity:
         if not quantity.columns() and quantity != AREA:
@@ -47,6 +46,13 @@ RateOrClasses = Annotated[np.ndarray, Takes((*RATES, *CLASSES), "rates, amounts 
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
+
+
+def takes_of(annotation: object) -> Takes | None:
+    """The `Takes` in an annotation such as `Amount | None`. A setting has none."""
+    if isinstance(annotation, Takes):
+        return annotation
+    return next(filter(None, map(takes_of, get_args(annotation))), None)
 
 
 def checked(value: object, annotation: Any, setting: str, function: str) -> Any:

@@ -1,12 +1,14 @@
-"""Seeded permutation tests. All p-values are two-sided."""
+"""Seeded permutation tests. All p-values are two-sided. esda's would compile for 20 s in each process."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .neighbours import Matrix
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 _BATCH = 2_000_000
 """How many numbers are drawn at a time."""
@@ -22,7 +24,7 @@ def _two_sided(at_least: np.ndarray, at_most: np.ndarray, permutations: int) -> 
     return np.minimum(2 * (np.minimum(at_least, at_most) + 1) / (permutations + 1), 1)
 
 
-def of_products(z: np.ndarray, weights: Matrix, permutations: int, seed: int) -> float:
+def global_p_value(z: np.ndarray, weights: csr_matrix, permutations: int, seed: int) -> float:
     """How unusual z·Wz is among all arrangements of the z-scores over the regions."""
     random, observed, drawn = np.random.default_rng(seed), z @ (weights @ z), []
     for count in _batches(permutations, len(z)):
@@ -32,7 +34,7 @@ def of_products(z: np.ndarray, weights: Matrix, permutations: int, seed: int) ->
     return float(_two_sided((gaps >= -_TIE).sum(), (gaps <= _TIE).sum(), permutations))
 
 
-def of_sums(
+def local_p_values(
     z: np.ndarray, sums: np.ndarray, sizes: np.ndarray, permutations: int, seed: int, *, of_others: bool
 ) -> np.ndarray:
     """For each region, how unusual its sum of `size` z-scores is among random sets of that size.

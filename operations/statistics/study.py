@@ -4,27 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from types import ModuleType
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import shapely
+from pyproj import CRS
 
+from ...catalog.geometry import planes
 from ...catalog.layers import Layer
 from ...catalog.quantities import Quantity, spoken
 from ...catalog.refusal import Refusal, optional
 from ..numeric import NumericSite
-from .places import Places, places_of, shapes_of
+from .places import Places, centres_of, centres_on_plane, shapes_of
 from .terms import Statistic
 
+ROUNDING = 1e-11
 MOST_POINTS = 3000
 """A chart's series is thinned to this many, since it travels in the record of the run."""
 
 
 def library(module: str) -> Any:
-    """esda, libpysal, spreg, sklearn or scipy, or one of their modules."""
-    found: ModuleType = optional(module, "statistics")
-    return found
+    """A module of the extra `statistics`."""
+    return optional(module, "statistics")
+
+
+def is_rounding(differences: np.ndarray | float, values: np.ndarray) -> np.ndarray:
+    """Which differences between such values are no more than rounding errors."""
+    return np.abs(differences) <= ROUNDING * np.abs(values).max()
+
+
+def is_constant(values: np.ndarray) -> bool:
+    return bool(is_rounding(np.ptp(values), values))
 
 
 def series(label: str, x: Iterable[Any], y: Iterable[Any], marks: Literal["points", "line", "bars"] = "points") -> dict:
@@ -38,8 +49,8 @@ def series(label: str, x: Iterable[Any], y: Iterable[Any], marks: Literal["point
 class Study:
     """The regions of `layer` in which every input is known. Each array here has one value for each of those `rows`."""
 
-    def __init__(self, site: NumericSite, call: Statistic, layer: Layer, known: np.ndarray) -> None:
-        self.call, self.layer, self.rows = call, layer, np.flatnonzero(known)
+    def __init__(self, site: NumericSite, call: Statistic, layer: Layer, rows: np.ndarray) -> None:
+        self.call, self.layer, self.rows = call, layer, rows
         self.findings, self.catalog = site.findings, site.setting.operands.catalog
         self.columns: dict[str, np.ndarray | float] = {}
         """Further columns of the result, by suffix. A single number is repeated."""
@@ -69,11 +80,23 @@ class Study:
 
     @cached_property
     def places(self) -> Places:
-        """The centres, for true distances. A layer without a CRS is refused."""
-        if len(lacking := self.rows[pd.isna(self.shapes)]):
+        """The centres, for choosing regions by distance alike in every CRS. A layer without a CRS is refused."""
+        self._require_places()
+        return Places(centres_of(self.layer)[self.rows])
+
+    @cached_property
+    def measured_places(self) -> Places:
+        """The centres, for lengths that are reported. They are on the layer's own plane if that is true to scale."""
+        crs = self._require_places()
+        if planes.keeps_distances(crs, shapely.total_bounds(self.shapes)):
+            return Places(centres_on_plane(self.shapes, crs))
+        return self.places
+
+    def _require_places(self) -> CRS:
+        if len(lacking := np.sort(self.rows[pd.isna(self.shapes)])):
             cause = f"{self.call.function} needs distances, and there is no shape in {self.layer.name_rows(lacking)}."
             raise Refusal("no-geometry", cause, ["Remove those rows."])
-        return places_of(self.shapes, self.layer.require_crs())
+        return self.layer.require_crs()
 
     @property
     def area(self) -> np.ndarray:
@@ -97,7 +120,7 @@ class Study:
 
     def require_spread(self, values: np.ndarray, name: str) -> None:
         """Refuse values that differ by rounding at most."""
-        if np.ptp(values) <= 1e-11 * np.abs(values).max():
+        if is_constant(values):
             cause = f"{name} is the same in all {len(self):,} regions, so {self.call.function} is undefined."
             raise Refusal("no-variation", cause)
 

@@ -1,14 +1,22 @@
-"""The quantity that a call of a statistic stands for."""
+"""The quantity that a call of a statistic stands for, and its pattern in type rules."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 from ...catalog.quantities import Applied, Quantity, spoken, term
+from ..patterns import Q, R, Var
+
+if TYPE_CHECKING:
+    from ..declaration import Site
+    from ..patterns import Bindings
 
 INPUTS = "inputs"
 """The parameter for classes and their variables, where a clustering may stand for both."""
+_FUNCTION = Var("statistic")
+_FIELDS: tuple[Any, ...] = Q, R, Var("kind"), Var("roles"), Var("intensified")
 
 
 @term
@@ -29,12 +37,26 @@ class Statistic(Applied):
         first, *rest = self.given(self.roles[0].rstrip("="))
         if self.roles[0] == INPUTS and isinstance(first, Statistic) and tuple(rest) == first.arguments:
             del pairs[1 : len(rest) + 1]
-        return [role * role.endswith("=") + spoken(each) for role, each in pairs]
+        return [(role if role.endswith("=") else "") + spoken(each) for role, each in pairs]
+
+
+def pattern(function: Any = _FUNCTION) -> Statistic:
+    """Matches every call of the named statistic or, without a name, of any. `Q` is bound to the arguments."""
+    return Statistic(function, *_FIELDS)
+
+
+def matched(bound: Bindings | Site, function: str | None = None) -> Statistic:
+    """The call that `pattern(function)` has matched."""
+    return Statistic(function or bound[_FUNCTION], *(bound[each] for each in _FIELDS))
+
+
+def statistics_in(quantity: Quantity) -> list[Statistic]:
+    return [each for each in quantity.walk() if isinstance(each, Statistic)]
 
 
 def outermost(quantity: Quantity) -> Iterator[Quantity]:
-    """The statistics that are no other's argument, and the leaves that lie outside them all."""
-    if isinstance(quantity, Statistic) or not quantity.operands:
+    """The calls that are no other's argument, and the leaves that lie outside them all."""
+    if isinstance(quantity, Applied) or not quantity.operands:
         yield quantity
     else:
         for operand in quantity.operands:

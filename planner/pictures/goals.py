@@ -36,7 +36,7 @@ def styles(kind: Kind | None = None) -> list[str]:
 def is_one_value(route: Route) -> bool:
     """Whether the answer is made of statistics of the whole map, which a map of it would only repeat."""
     terms = [term for term in outermost(route.reading.goal.quantity) if not isinstance(term, Constant)]
-    summarised = getattr(route.reading.setting, "summarised", ())
+    summarised = route.reading.setting.summarised
     return is_charted(route.reading.goal.quantity) or all(
         term in summarised or (isinstance(term, Statistic) and DECLARED[term.function].extent == "map-wide")
         for term in terms

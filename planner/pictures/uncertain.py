@@ -16,6 +16,7 @@ from ...operations.statistics.class_space import ClassSpace, classes_or_distance
 from ...operations.statistics.declaring import DECLARED
 from ...operations.statistics.geodemographics import SCALE, M, drawn_map, in_words, people_of
 from ...operations.statistics.hues import hues
+from ...operations.statistics.running import arguments_of, study_of
 from ...operations.statistics.study import Study
 from ...operations.statistics.terms import Statistic
 from ..running.execution import evaluate
@@ -44,8 +45,9 @@ def pictures_of(route: Route, style: str, cells: int) -> tuple[list[Panel | Plat
     for each in step.inputs:
         made = evaluate(each, setting, made)
     site = setting.site(step.bound, step.type.support)
-    study, bound = DECLARED[call.function].studied(site, call, [made[each] for each in step.inputs])
-    shown = _Classified(study, bound.arguments, cells)
+    inputs = [made[each] for each in step.inputs]
+    study = study_of(site, call, inputs)
+    shown = _Classified(study, arguments_of(study, inputs).arguments, cells)
     return shown.alternatives() if style == "alternatives" else shown.gridded(style)
 
 

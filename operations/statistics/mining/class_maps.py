@@ -9,8 +9,8 @@ from ....catalog.refusal import Refusal, listed
 from ..declaring import Given, statistic
 from ..parameters import Amount, Classes
 from ..study import Study
+from .classes import Label, coded, is_class, require_few, text_of, unknown_class
 from .proximity import to_nearest
-from .stacks import Label, coded, is_class, require_few, text_of, unknown_class
 from .zones import weights_of
 
 

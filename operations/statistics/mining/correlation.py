@@ -10,8 +10,8 @@ from ..declaring import Given, statistic
 from ..neighbours import km_of
 from ..parameters import Rate
 from ..study import Study, series
-from .significance import correlation_chances, reported
-from .stacks import SUMMARY, summary
+from .significance import correlation_test, report_test
+from .summaries import SUMMARY, summary
 from .windows import Window, local_correlations, usual_window, windows
 
 
@@ -22,7 +22,7 @@ def correlation(at: Study, a: Rate, b: Rate) -> float:
     at.require_spread(a, first)
     at.require_spread(b, second)
     at.figure(f"{second} against {first}", first, second, series("", a, b))
-    return reported(at, f"Correlation of {first} and {second}", "r", *correlation_chances(at, a, b))
+    return report_test(at, f"Correlation of {first} and {second}", "r", *correlation_test(at, a, b))
 
 
 def _one_window(given: Given) -> None:
@@ -47,8 +47,7 @@ def local_correlation(
         raise Refusal("too-few-regions", cause, [f"Use a smaller one: window={max(len(at) // 3, 3)}"])
     at.require_spread(a, at.name("a"))
     at.require_spread(b, at.name("b"))
-    radius = None if reach is None else float(at.places.straight(km_of(reach)))
-    r = local_correlations(windows(at.places.points, size, radius), a, b)
+    r = local_correlations(windows(at.places, size, km_of(reach) if reach else None), a, b)
     if not len(known := r[~np.isnan(r)]):
         cause = "No window has three regions over which both maps vary."
         raise Refusal("no-variation", cause, ["Use a larger window."])

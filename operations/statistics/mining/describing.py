@@ -10,10 +10,10 @@ from pydantic import Field
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
 from ..declaring import Given, statistic
-from ..parameters import Rate, Takes
-from ..study import Study, library, series
+from ..parameters import NUMBERS, Rate, Takes
+from ..study import Study, is_constant, series
 from .data_space import standardised
-from .stacks import NUMBERS, SUMMARY, summary
+from .summaries import SUMMARY, summary
 
 Numbers = Annotated[np.ndarray, Takes(NUMBERS, "amounts, rates or medians")]
 
@@ -24,8 +24,9 @@ def describe(at: Study, x: Numbers, bins: Annotated[int, Field(ge=1, le=200)] = 
 
     The answer is the mean of the regions. Kurtosis is the excess over that of a normal curve.
     """
-    stats, name = library("scipy.stats"), at.name("x")
-    varies = np.ptp(x) > 1e-11 * np.abs(x).max()
+    from scipy import stats
+
+    name, varies = at.name("x"), not is_constant(x)
     found = dict(zip(SUMMARY, summary(x), strict=True))
     found |= dict(zip(("q1", "q3"), np.quantile(x, [0.25, 0.75]), strict=True))
     found |= {"skewness": stats.skew(x) if varies else np.nan, "kurtosis": stats.kurtosis(x) if varies else np.nan}

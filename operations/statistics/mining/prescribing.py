@@ -13,8 +13,8 @@ from ...operands import CLASSES
 from ..declaring import Given, statistic
 from ..parameters import Rate, RateOrClasses, checked
 from ..study import Study, series
+from .classes import MOST_CLASSES, Label, coded, is_class, text_of, unknown_class
 from .slicing import Breaks, Several, banded
-from .stacks import MOST_CLASSES, Label, coded, is_class, text_of, unknown_class
 
 Labels = Annotated[tuple[Label, ...], Field(min_length=1, max_length=MOST_CLASSES), Several]
 _RULES = [

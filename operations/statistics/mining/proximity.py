@@ -14,10 +14,10 @@ from ....catalog.refusal import Refusal
 from ....catalog.targets.groups import Grouping
 from ...operands import CLASSES
 from ..declaring import statistic
-from ..parameters import Takes
-from ..places import places_of, shapes_of
-from ..study import Study, library
-from .stacks import NUMBERS, Label, is_class, text_of, unknown_class
+from ..parameters import NUMBERS, Takes
+from ..places import GEOCENTRIC, Places, shapes_of, to_globe
+from ..study import Study
+from .classes import Label, is_class, text_of, unknown_class
 
 AnyMap = Annotated[np.ndarray, Takes((*CLASSES, *NUMBERS), "classes, rates or amounts")]
 _EDGE = "edge"
@@ -43,9 +43,9 @@ def proximity(at: Study, x: AnyMap, to: Label) -> np.ndarray:
 
 def to_nearest(at: Study, members: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For the chosen rows, the km from their centre to the nearest centre of a member."""
-    points, km = at.places.points, np.zeros(len(at))
-    tree = library("scipy.spatial").KDTree(points[members], balanced_tree=False)
-    km[rows & ~members] = at.places.over_ground(tree.query(points[rows & ~members], workers=-1)[0])
+    places, km, outside = at.measured_places, np.zeros(len(at)), rows & ~members
+    straight = Places(places.points[members]).tree.query(places.points[outside], workers=-1)[0]
+    km[outside] = places.over_ground(straight)
     return km[rows]
 
 
@@ -69,17 +69,19 @@ def _to_shapes(at: Study, shapes: np.ndarray, crs: CRS, name: str) -> np.ndarray
     pieces, km = _short_pieces(parts), np.zeros(len(at))
     if outside.any():
         lines = shapely.shortest_line(centres[outside], pieces[shapely.STRtree(pieces).nearest(centres[outside])])
-        ends = places_of(np.asarray(shapely.points(shapely.get_coordinates(lines))), plane)
+        xy = shapely.get_coordinates(lines)
+        is_true = planes.keeps_distances(plane, shapely.total_bounds(lines))
+        ends = Places(xy * planes.metres_per_unit(plane) / 1000 if is_true else to_globe(xy, plane))
         km[outside] = ends.over_ground(np.linalg.norm(ends.points[::2] - ends.points[1::2], axis=1))
     return km
 
 
 def _flattened(at: Study) -> tuple[CRS, np.ndarray]:
     """A plane on which near is near, and the centres on it."""
-    points, crs = at.places.points, at.layer.require_crs()
+    points, crs = at.measured_places.points, at.layer.require_crs()
     if points.shape[1] == 2:
         return crs, np.asarray(shapely.points(points * 1000 / planes.metres_per_unit(crs)))
-    to_lonlat = planes.transformer(CRS.from_epsg(4978), planes.LONLAT).transform
+    to_lonlat = planes.transformer(CRS(GEOCENTRIC), planes.LONLAT).transform
     lon, lat, _ = to_lonlat(*(1000 * points.mean(axis=0)))
     plane = CRS(f"+proj=stere +lon_0={lon:.2f} +lat_0={lat:.2f} +datum=WGS84 +units=m")
     xy = planes.transformer(planes.LONLAT, plane).transform(*to_lonlat(*(1000 * points.T))[:2])

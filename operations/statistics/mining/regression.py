@@ -7,10 +7,11 @@ import numpy as np
 from ....catalog.refusal import Refusal, listed
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
-from ..study import Study, series
-from .data_space import spans
+from ..study import Study, is_constant, is_rounding, series
+from .classes import coded, members_of, require_few, text_of
+from .data_space import has_full_rank, stack_of
 from .significance import is_drawn_from
-from .stacks import coded, members_of, require_few, stack_of, table_by_class, text_of
+from .summaries import table_by_class
 
 MOST_STRATA = 1000
 _LINEAR = ["a linear function of the other maps"]
@@ -39,7 +40,7 @@ def regression(at: Study, y: Rate, *variables: Rate, within: Classes | None = No
 def regression_error(at: Study, y: Rate, *variables: Rate, within: Classes | None = None) -> np.ndarray:
     """The error map of `regression`, to draw or to pass on. It is positive where the prediction is too high."""
     error = _predicted(at, y, variables, within) - y
-    return np.where(np.abs(error) > 1e-11 * np.abs(y).max(), error, 0)
+    return np.where(is_rounding(error, y), 0, error)
 
 
 def _predicted(at: Study, y: np.ndarray, variables: tuple[np.ndarray, ...], within: np.ndarray | None) -> np.ndarray:
@@ -76,7 +77,7 @@ def _slopes(centred: np.ndarray, y: np.ndarray, names: list[str], where: str) ->
     if len(y) < (least := len(names) + 2):
         cause = f"A regression on {listed(names)} needs {least} regions, and has {len(y)}{where}."
         raise Refusal("too-few-regions", cause, ["Use fewer strata, or fewer maps."])
-    if not spans(centred):
+    if not has_full_rank(centred):
         cause = f"Of {listed(names)}, one is constant or follows from the others{where}, so no one equation fits."
         raise Refusal("collinear", cause, ["Leave that map out."])
     return np.linalg.lstsq(centred, y - y.mean())[0]
@@ -85,4 +86,4 @@ def _slopes(centred: np.ndarray, y: np.ndarray, names: list[str], where: str) ->
 def _fit(y: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
     """R², and the root of the mean squared error."""
     squared = float(((predicted - y) ** 2).mean())
-    return 1 - squared / y.var() if y.std() > 1e-11 * np.abs(y).max() else np.nan, squared**0.5
+    return np.nan if is_constant(y) else 1 - squared / y.var(), squared**0.5

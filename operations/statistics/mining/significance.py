@@ -3,43 +3,47 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import numpy as np
-import shapely
 
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
-from ..study import Study, library
-from ..terms import Statistic
+from ..places import centres_of
+from ..study import Study, is_rounding
+from ..terms import statistics_in
+from .classes import coded, members_of, require_few, text_of
 from .dependence import design_effect
-from .stacks import SUMMARY, box_plot, coded, members_of, require_few, summary, text_of
+from .summaries import SUMMARY, box_plot, summary
 
 _MOST_INDICATED = 8
 
 
-def effect_of(at: Study, terms: np.ndarray) -> float:
+def _design_effect_of(at: Study, terms: np.ndarray) -> float:
     """The design effect over the study's regions. It goes by nearness alone, so it needs no CRS."""
     if not at.layer.has_geometry:
         return np.nan
-    middles = shapely.bounds(at.shapes).reshape(-1, 2, 2).mean(axis=1)
-    placed = ~np.isnan(middles[:, 0])
-    return design_effect(middles[placed], terms[placed]) if placed.any() else np.nan
+    centres = centres_of(at.layer)[at.rows]
+    placed = ~np.isnan(centres[:, 0])
+    return design_effect(centres[placed], terms[placed]) if placed.any() else np.nan
 
 
-def chances(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:
+def p_values(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:
     """The p-values of an F, or of a t squared: allowing for spatial dependence, and as if there were none."""
-    upper = library("scipy.stats").f.sf
-    p = upper(f / effect, between, max((within + between + 1) / effect - between - 1, 1))
-    return {"p": p, "p_independent": upper(f, between, within), "effective_regions": len(at) / effect}
+    from scipy import stats
+
+    effective_within = max((within + between + 1) / effect - between - 1, 1)
+    p, independent = stats.f.sf([f / effect, f], between, [effective_within, within])
+    return {"p": p, "p_independent": independent, "effective_regions": len(at) / effect}
 
 
-def correlation_chances(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[float, dict[str, float]]:
+def correlation_test(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[float, dict[str, float]]:
     at.require(3)
     r = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
-    effect = effect_of(at, (a - a.mean()) * (b - b.mean()))
-    return r, chances(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect)
+    effect = _design_effect_of(at, (a - a.mean()) * (b - b.mean()))
+    return r, p_values(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect)
 
 
 def _paired_or_partitioned(given: Given) -> None:
@@ -51,8 +55,8 @@ def _paired_or_partitioned(given: Given) -> None:
 _test = partial(statistic, gives=Kind.OTHER, extent="map-wide", prepare=_paired_or_partitioned, compares=("a", "b"))
 
 
-def _samples(at: Study, a: np.ndarray, b: np.ndarray) -> None:
-    _show(at, "map", f"{at.name('a')} and {at.name('b')}", {at.name("a"): a, at.name("b"): b})
+def _show_pair(at: Study, a: np.ndarray, b: np.ndarray) -> None:
+    _show_samples(at, "map", f"{at.name('a')} and {at.name('b')}", {at.name("a"): a, at.name("b"): b})
 
 
 def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarray], float]:
@@ -64,29 +68,28 @@ def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarra
     at.require(len(labels) + 1)
     groups = members_of(a, codes)
     own_mean = np.array([group.mean() for group in groups])[codes]
-    if np.abs(a - own_mean).max() <= 1e-11 * np.abs(a).max():
+    if is_rounding(a - own_mean, a).all():
         raise Refusal("no-variation", f"{at.name('a')} does not vary within the classes of {name}.")
     if is_drawn_from(at, "by", "a"):
         at.note(f"The classes of {name} were made from {at.name('a')}, so they differ in it whatever p says.")
-    _show(at, "class", f"{at.name('a')} by {name}", dict(zip(map(text_of, labels), groups, strict=True)))
+    _show_samples(at, "class", f"{at.name('a')} by {name}", dict(zip(map(text_of, labels), groups, strict=True)))
     largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATED]
     members = codes[:, None] == largest
-    return groups, effect_of(at, (a - own_mean)[:, None] * (members - members.mean(axis=0)))
+    return groups, _design_effect_of(at, (a - own_mean)[:, None] * (members - members.mean(axis=0)))
 
 
 def is_drawn_from(at: Study, classes: str, values: str) -> bool:
     """Whether one argument is a statistic of another."""
     source = at.call.given(values)[0]
-    calls = (term for term in at.call.given(classes)[0].walk() if isinstance(term, Statistic))
-    return any(source in call.arguments for call in calls)
+    return any(source in call.arguments for call in statistics_in(at.call.given(classes)[0]))
 
 
-def _show(at: Study, heading: str, title: str, samples: dict[str, np.ndarray]) -> None:
+def _show_samples(at: Study, heading: str, title: str, samples: dict[str, np.ndarray]) -> None:
     at.table(title, [heading, *SUMMARY], [(name, *summary(values)) for name, values in samples.items()])
     box_plot(at, title, heading, "value", samples)
 
 
-def reported(at: Study, title: str, symbol: str, value: float, columns: dict[str, float]) -> float:
+def report_test(at: Study, title: str, symbol: str, value: float, columns: dict[str, float]) -> float:
     at.columns |= columns
     at.table(title, [symbol, *(name.replace("_", " ") for name in columns)], [[value, *columns.values()]])
     return value
@@ -98,13 +101,15 @@ def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
 
     `<name>_p` allows for near regions being alike. `<name>_p_independent` is the textbook's, which does not.
     """
-    stats = library("scipy.stats")
+    from scipy import stats
+
+    test: Any
     if b is not None:
-        _samples(at, a, b)
-        if np.ptp(a - b) <= 1e-11 * np.abs(a).max():
+        _show_pair(at, a, b)
+        if is_rounding(np.ptp(a - b), a):
             cause = f"{at.name('a')} and {at.name('b')} differ by the same everywhere, so t_test is undefined."
             raise Refusal("no-variation", cause)
-        test, difference, effect = stats.ttest_rel(a, b), (a - b).mean(), effect_of(at, a - b)
+        test, difference, effect = stats.ttest_rel(a, b), (a - b).mean(), _design_effect_of(at, a - b)
     else:
         assert by is not None
         groups, effect = _partition(at, a, by)
@@ -112,8 +117,8 @@ def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
             cause = f"t_test takes two classes, of two or more regions each; {at.name('by')} has {len(groups)} classes."
             raise Refusal("meaningless", cause, ["For any other classes: f_test(a, by=CLASSES)"])
         test, difference = stats.ttest_ind(*groups, equal_var=False), groups[0].mean() - groups[1].mean()
-    columns = {"difference": difference, **chances(at, test.statistic**2, 1, test.df, effect)}
-    return reported(at, "Welch's t test" if b is None else "Paired t test", "t", test.statistic, columns)
+    columns = {"difference": difference, **p_values(at, test.statistic**2, 1, test.df, effect)}
+    return report_test(at, "Welch's t test" if b is None else "Paired t test", "t", test.statistic, columns)
 
 
 @_test("f_test", formula="a ratio of variances")
@@ -122,17 +127,19 @@ def f_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
 
     Two maps are of the same places, so their p is Pitman and Morgan's, for pairs. The p-values are as in `t_test`.
     """
-    if b is None:
-        assert by is not None
+    from scipy import stats
+
+    if by is not None:
         groups, effect = _partition(at, a, by)
-        f = library("scipy.stats").f_oneway(*groups).statistic
-        return reported(
-            at, "Analysis of variance", "F", f, chances(at, f, len(groups) - 1, len(a) - len(groups), effect)
+        f = stats.f_oneway(*groups).statistic
+        return report_test(
+            at, "Analysis of variance", "F", f, p_values(at, f, len(groups) - 1, len(a) - len(groups), effect)
         )
-    _samples(at, a, b)
+    assert b is not None
+    _show_pair(at, a, b)
     at.require_spread(a, at.name("a"))
     at.require_spread(b, at.name("b"))
-    if min(np.ptp(a + b), np.ptp(a - b)) <= 1e-11 * np.abs(a).max():
+    if is_rounding(min(np.ptp(a + b), np.ptp(a - b)), a):
         cause = f"{at.name('a')} and {at.name('b')} vary by exactly as much in every region, so f_test is undefined."
         raise Refusal("no-variation", cause)
-    return reported(at, "F test of variances", "F", a.var() / b.var(), correlation_chances(at, a + b, a - b)[1])
+    return report_test(at, "F test of variances", "F", a.var() / b.var(), correlation_test(at, a + b, a - b)[1])

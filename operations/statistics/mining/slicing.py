@@ -12,12 +12,12 @@ from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
 from ..declaring import Given, statistic
 from ..parameters import Rate
-from ..study import Study
-from .stacks import MOST_CLASSES, table_by_class, text_of
+from ..study import ROUNDING, Study
+from .classes import MOST_CLASSES, text_of
+from .summaries import table_by_class
 
 MOST_SLICED = 20
 _UNUSUAL = {"low": "#2171b5", "usual": "#e6e6e6", "high": "#d95f02"}
-_ROUNDING = 1e-11
 
 
 def ascending(numbers: tuple[float, ...]) -> tuple[float, ...]:
@@ -36,7 +36,7 @@ Limits = Annotated[tuple[float, ...], Several]
 
 def reaches(values: np.ndarray, limit: float) -> np.ndarray:
     """A value that moving has rounded down from the limit still reaches it."""
-    return values >= limit - _ROUNDING * abs(limit)
+    return values >= limit - ROUNDING * abs(limit)
 
 
 def banded(values: np.ndarray, breaks: tuple[float, ...]) -> tuple[np.ndarray, list[str]]:

@@ -9,10 +9,12 @@ from ..declaring import statistic
 from ..parameters import Rate
 from ..study import Study
 from .slicing import banded, count_table
-from .stacks import SUMMARY, summary
-from .windows import Window, gradients, usual_window
+from .summaries import SUMMARY, summary
+from .windows import Window, gradients, usual_window, windows
 
 _BANDS = (-50.0, -20.0, -10.0, 10.0, 20.0, 50.0)
+_LEVEL = 1e-3
+"""Of the mean slope. Anything flatter is level, as its direction would only show the distortion of the CRS."""
 
 
 @statistic("percent_difference", formula="100 · (b − a) / |a|", extent="both", compares=("a", "b"))
@@ -40,9 +42,10 @@ def configuration(at: Study, a: Rate, b: Rate, window: Window | None = None) -> 
     at.require(3)
     at.require_spread(a, at.name("a"))
     at.require_spread(b, at.name("b"))
-    rise = gradients(at.places.points, [a / a.std(), b / b.std()], window or usual_window(at, 9))
+    found = windows(at.places, window or usual_window(at, 9))
+    rise = gradients(found, at.measured_places.points, [a / a.std(), b / b.std()])
     slopes = np.linalg.norm(rise, axis=2)
-    slopes[slopes < 1e-9 * slopes.max(axis=0)] = 0
+    slopes[slopes < _LEVEL * slopes.mean(axis=0)] = 0
     steeper, both = slopes.max(axis=1), slopes.prod(axis=1)
     slope = np.divide(100 * np.ptp(slopes, axis=1), steeper, out=np.zeros(len(a)), where=steeper > 0)
     cosine = np.divide((rise[:, 0] * rise[:, 1]).sum(axis=1), both, out=(steeper == 0).astype(float), where=both > 0)

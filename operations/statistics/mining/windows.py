@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from ....catalog.refusal import Refusal
-from ..study import Study, library
+from ..places import MOST_TIES, Places
+from ..study import Study
 
 Window = Annotated[int, Field(ge=3)]
 MOST_PAIRS = 200_000_000
 """Regions times the size of their windows."""
-_TIES, _AT_ONCE, _SAME = 12, 1_000_000, 1 + 1e-6
+_PAIRS_AT_ONCE = 1_000_000
 _SOURCES_SPANNED = 9
 
 
-@dataclass(frozen=True)
-class Windows:
+class Windows(NamedTuple):
     """Some regions' windows. Each row of `near` is padded to one length, and `inside` marks its members."""
 
     rows: slice
@@ -47,30 +46,29 @@ def usual_window(at: Study, least: int) -> int:
     return size
 
 
-def windows(points: np.ndarray, size: int, reach: float | None = None) -> Iterator[Windows]:
-    """The `size` nearest points, with any that tie for the last place; or, given a `reach`, all within it."""
-    tree = library("scipy.spatial").KDTree(points, balanced_tree=False)
+def windows(places: Places, size: int, km: float | None = None) -> Iterator[Windows]:
+    """The `size` nearest points, with any that tie for the last place; or, given `km`, all within that distance."""
+    points, reach = places.points, None if km is None else places.reach(km)
     if reach is not None:
-        some = points[:: max(len(points) // 500, 1)]
-        size = int(tree.query_ball_point(some, reach * _SAME, return_length=True).mean())
+        size = int(places.mean_count(reach))
     if size * len(points) > MOST_PAIRS:
         cause = f"{len(points):,} windows of {size:,} regions pass the limit of {MOST_PAIRS:,} regions in all."
         raise Refusal("too-large", cause, ["Use a smaller window or larger cells, or leave out --on."])
-    step = max(_AT_ONCE // (size + _TIES), 1)
+    step = max(_PAIRS_AT_ONCE // (size + MOST_TIES), 1)
     for start in range(0, len(points), step):
-        yield from _from_rows(tree, start, min(start + step, len(points)), size, reach, size + _TIES)
+        yield from _from_rows(places, start, min(start + step, len(points)), size, reach, size + MOST_TIES)
 
 
-def _from_rows(tree: Any, start: int, stop: int, size: int, reach: float | None, sought: int) -> Iterator[Windows]:
-    sought = min(sought, tree.n)
-    distance, near = tree.query(tree.data[start:stop], sought, workers=-1)
-    inside = distance <= (distance[:, [min(size, sought) - 1]] if reach is None else reach) * _SAME
-    if sought == tree.n or not inside[:, -1].any():
+def _from_rows(places: Places, start: int, stop: int, size: int, reach: float | None, sought: int) -> Iterator[Windows]:
+    sought = min(sought, len(places.points))
+    distance, near = map(np.asarray, places.tree.query(places.points[start:stop], sought, workers=-1))
+    inside = distance <= (distance[:, [min(size, sought) - 1]] * places.tolerance if reach is None else reach)
+    if sought == len(places.points) or not inside[:, -1].any():
         yield Windows(slice(start, stop), near, inside)
         return
     middle = (start + stop) // 2  # Some window is fuller than was sought: seek twice as many, for half the rows.
     for low, high in ((start, middle), (middle, stop)):
-        yield from _from_rows(tree, low, high, size, reach, 2 * sought) if low < high else ()
+        yield from _from_rows(places, low, high, size, reach, 2 * sought) if low < high else ()
 
 
 def local_correlations(found: Iterator[Windows], a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -83,13 +81,13 @@ def local_correlations(found: Iterator[Windows], a: np.ndarray, b: np.ndarray) -
     return np.clip(r, -1, 1)
 
 
-def gradients(points: np.ndarray, surfaces: list[np.ndarray], size: int) -> np.ndarray:
+def gradients(found: Iterator[Windows], points: np.ndarray, surfaces: list[np.ndarray]) -> np.ndarray:
     """For each point and surface, the rise per unit of the plane that fits its window best, as a vector.
 
     Points in space lie on the earth, and their planes touch it. Along a window in one line, the rise is along it.
     """
-    found = np.empty((len(points), len(surfaces), points.shape[1]))
-    for some in windows(points, size):
+    rise = np.empty((len(points), len(surfaces), points.shape[1]))
+    for some in found:
         offsets = (points[some.near] - points[some.rows, None]) * some.inside[..., None]
         offsets -= (offsets.sum(axis=1) / some.inside.sum(axis=1)[:, None])[:, None] * some.inside[..., None]
         if points.shape[1] == 3:
@@ -98,5 +96,5 @@ def gradients(points: np.ndarray, surfaces: list[np.ndarray], size: int) -> np.n
         moments = offsets.mT @ offsets
         moments += (1e-10 * np.trace(moments, axis1=1, axis2=2) + 1e-30)[:, None, None] * np.eye(points.shape[1])
         heights = np.stack([some.deviations(surface) for surface in surfaces], axis=2)
-        found[some.rows] = np.linalg.solve(moments, offsets.mT @ heights).mT
-    return found
+        rise[some.rows] = np.linalg.solve(moments, offsets.mT @ heights).mT
+    return rise

@@ -14,8 +14,9 @@ from ....catalog.unsettled import declare_flag
 from ..declaring import Given, statistic
 from ..neighbours import Neighbours, links
 from ..parameters import Amount, Classes, Takes
-from ..study import Study, library
-from .stacks import MOST_CLASSES, SUMMARY, box_plot, coded, members_of, summary, text_of
+from ..study import Study
+from .classes import MOST_CLASSES, coded, members_of, text_of
+from .summaries import SUMMARY, box_plot, summary
 
 Averaged = Annotated[np.ndarray, Takes((Kind.INTENSIVE,), "a rate or an amount to average")]
 
@@ -78,10 +79,12 @@ def composite(at: Study, x: Averaged, zones: Classes, of: Amount | None = None) 
 @statistic("clumps", formula="the connected parts of each class", gives=Kind.NOMINAL)
 def clumps(at: Study, classes: Classes, neighbours: Neighbours = "queen") -> np.ndarray:
     """Split each class into its contiguous parts. They are numbered from the one with most regions: `clay 1`."""
+    from scipy.sparse.csgraph import connected_components
+
     (codes, labels), linked = coded(classes), links(at, neighbours).tocoo()
     linked.data = (codes[linked.row] == codes[linked.col]).astype(float)
     linked.eliminate_zeros()
-    clump = library("scipy.sparse.csgraph").connected_components(linked, directed=False)[1]
+    clump = connected_components(linked, directed=False)[1]
     _, first, sizes = np.unique(clump, return_index=True, return_counts=True)
     numbers = pd.Series(sizes).groupby(codes[first]).rank(method="first", ascending=False).astype(int)
     counts = np.bincount(codes[first])

@@ -12,6 +12,7 @@ import spreg
 from libpysal import examples, weights
 from scipy import optimize, sparse
 
+from tensity.operations.statistics import likelihood
 from tensity.planner import ask
 from toys import answer, close, layer, refusal
 
@@ -58,6 +59,15 @@ def test_estimates_errors_and_residuals_are_spregs(model, estimator, columbus):
     assert (result["a"] + result["a_residual"]).tolist() == close(frame["CRIME"].tolist())
 
 
+@pytest.mark.filterwarnings("ignore:::spreg")
+def test_standard_errors_from_probes_are_near_spregs(columbus, monkeypatch):
+    monkeypatch.setattr(likelihood, "_PROBED_VALUES", 0)
+    frame, queen = columbus
+    theirs = spreg.ML_Lag(frame[["CRIME"]].to_numpy(), frame[["INC"]].to_numpy(), queen).std_err[-1]
+    ours = ask("a = spatial_lag(CRIME, INC)", frame, "whole", declare=RATES)["a_se"][0]
+    assert ours == pytest.approx(theirs, rel=0.05) and ours != close(theirs)
+
+
 def test_effects_are_those_of_the_multiplier(columbus):
     frame, queen = columbus
     result = ask("a = spatial_lag(CRIME, INC)", frame, "whole", declare=RATES)
@@ -97,7 +107,7 @@ def test_a_large_layer_gives_back_the_model_that_made_it(model):
     cells["use"] = np.where(town, "town", "farm")
     result = ask(f"a = {model}(y, x, use, neighbours='distance:1km')", cells, "whole", declare=kinds)
     table = result.attrs["tensity"]["tables"][0]
-    assert "moments" in table["title"]
+    assert np.isfinite(result["a_log_likelihood"][0])
     assert [row[0] for row in table["rows"][:3]] == ["intercept", "x", "use_town"]
     for (_, estimate, error, *_), truth in zip(table["rows"], [3, 2, 1, 0.6], strict=True):
         assert abs(estimate - truth) < 3 * error < 0.5 * truth

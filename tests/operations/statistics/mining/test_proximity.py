@@ -36,7 +36,7 @@ def test_distance_to_another_layers_features(field, shape, expected, crs):
 
 def test_distances_in_degrees_are_true_across_the_antimeridian():
     sources = {
-        "cells": lonlat([(178, 60, 179, 61), (-179, 60, -178, 61)], use=["a", "b"]),
+        "cells": lonlat([(178.4, 60.4, 178.6, 60.6), (-178.6, 60.4, -178.4, 60.6)], use=["a", "b"]),
         "port": gpd.GeoDataFrame(geometry=[shapely.Point(-178.5, 60.5)], crs=4326),
     }
     km = pyproj.Geod(ellps="WGS84").inv(178.5, 60.5, -178.5, 60.5)[2] / 1000

@@ -9,10 +9,10 @@ from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal, listed
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
-from ..study import Study, library
-from .data_space import spans, standardised
-from .examples import Place, row_of, training_classes
-from .stacks import coded, members_of, require_few, stack_of, text_of
+from ..study import Study
+from .chosen_regions import Place, row_of, training_classes
+from .classes import coded, members_of, require_few, text_of
+from .data_space import has_full_rank, stack_of, standardised
 
 
 @statistic("similarity", formula="100 · (1 − d / the largest d)")
@@ -48,6 +48,8 @@ def classify(at: Study, *variables: Rate, training: str | None = None, like: Cla
     `training` names a column of any layer that gives the class of some places. `like` is a full map of classes.
     `<name>_probability` is that of the class chosen.
     """
+    from scipy.stats import multivariate_normal
+
     points, name = standardised(stack_of(at, variables)), training or at.name("like")
     examples = training_classes(at, name) if like is None else like
     known = ~pd.isna(examples)
@@ -56,21 +58,21 @@ def classify(at: Study, *variables: Rate, training: str | None = None, like: Cla
     if len(labels) < 2:
         raise Refusal("too-few-regions", f"classify needs examples of two classes, and {name} gives {len(labels)}.")
     groups = members_of(points[known], codes)
-    if thin := [text_of(label) for label, group in zip(labels, groups, strict=True) if not spans(group)]:
+    if thin := [text_of(label) for label, group in zip(labels, groups, strict=True) if not has_full_rank(group)]:
         cause = f"The examples of {listed(thin)} are too few or too alike to show how the class varies."
         fixes = [f"Give each class over {len(variables)} regions that differ in every map, or use fewer maps."]
         raise Refusal("too-few-regions", cause, fixes)
 
-    normal, best = library("scipy.stats").multivariate_normal, np.zeros(len(at), int)
+    best = np.zeros(len(at), int)
     highest = total = np.full(len(at), -np.inf)
     for code, group in enumerate(groups):
-        likelihood = normal(group.mean(axis=0), np.cov(group, rowvar=False), allow_singular=True).logpdf(points)
+        mean, covariance = group.mean(axis=0), np.cov(group, rowvar=False)
+        likelihood = multivariate_normal.logpdf(points, mean, covariance.tolist(), allow_singular=True)
         best[likelihood > highest] = code
         highest, total = np.maximum(highest, likelihood), np.logaddexp(total, likelihood)
     at.columns["probability"] = np.exp(highest - total)
     counts, given = np.bincount(codes), np.bincount(best, minlength=len(labels))
-    rows = zip(
-        map(text_of, labels), counts, 100 * np.bincount(codes, best[known] == codes) / counts, given, strict=True
-    )
+    recognised = 100 * np.bincount(codes, best[known] == codes) / counts
+    rows = zip(map(text_of, labels), counts, recognised, given, strict=True)
     at.table(f"Maximum-likelihood classes of {name}", ["class", "examples", "% of them recognised", "regions"], rows)
     return labels[best]

@@ -1,32 +1,17 @@
-"""What the mining statistics share: maps as one stack, classes as codes, and summaries by class."""
+"""Maps of classes: their labels, and their codes from 0."""
 
 from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal, suggestion
 from ..study import Study
 
 MOST_CLASSES = 50
 """In a table, and wherever each class is modelled or set against every other."""
-SUMMARY = ("regions", "mean", "sd", "min", "median", "max")
-NUMBERS = (Kind.INTENSIVE, Kind.ORDER_STATISTIC, Kind.EXTENSIVE)
 Label = float | str
 """A class as a question names it."""
-
-
-def stack_of(at: Study, variables: Sequence[np.ndarray]) -> np.ndarray:
-    """The arguments `variables` as columns. Each has to vary."""
-    if not variables:
-        raise Refusal("bad-question", f"{at.call.function} needs at least one map to go by.")
-    for values, name in zip(variables, at.names("variables"), strict=True):
-        at.require_spread(values, name)
-    return np.column_stack(variables).astype(float)
 
 
 def text_of(label: object) -> str:
@@ -57,22 +42,6 @@ def require_few(at: Study, count: int, name: str, most: int = MOST_CLASSES) -> N
         raise Refusal("too-large", cause, ["Merge some classes."])
 
 
-def table_by_class(at: Study, title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    cut = f" (the first {MOST_CLASSES} of {len(rows):,})" if len(rows) > MOST_CLASSES else ""
-    at.table(title + cut, columns, rows[:MOST_CLASSES])
-
-
 def members_of(values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
     """The rows of `values` for each code from 0."""
     return np.split(values[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum()[:-1])
-
-
-def summary(values: np.ndarray) -> tuple[float, ...]:
-    """The figures that `SUMMARY` names."""
-    return len(values), values.mean(), values.std(), values.min(), float(np.median(values)), values.max()
-
-
-def box_plot(at: Study, title: str, x: str, y: str, samples: Mapping[str, np.ndarray]) -> None:
-    """Box and whiskers: the least, the quartiles and the greatest of each sample."""
-    boxes = [np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist() for values in samples.values()]
-    at.figure(title, x, y, {"label": "", "x": list(samples), "y": boxes, "as": "boxes"})

@@ -12,7 +12,7 @@ from ....catalog.quantities import quoted
 from ....catalog.refusal import Refusal, listed, suggestion
 from ..places import shapes_of
 from ..study import Study
-from .stacks import Label, text_of
+from .classes import Label, text_of
 
 Place = Label | tuple[float, float]
 

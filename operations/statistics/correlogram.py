@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import AfterValidator, Field
@@ -12,16 +12,25 @@ from pydantic import AfterValidator, Field
 from ...catalog.refusal import Refusal
 from .autocorrelation import moran_of, z_scores
 from .declaring import statistic
-from .neighbours import Matrix, Neighbours, both_ways, km_of, links, matrix_of, standardised
+from .neighbours import Neighbours, both_ways, km_of, links, matrix_of, row_standardised
 from .parameters import Rate, Seed
-from .study import Study, library, series
+from .places import Places
+from .study import Study, series
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 _MOST_LINKS = 400_000
 """In one band. Beyond it, distances are taken among a sample of the regions."""
 _MOST_STEP_LINKS = 3_000_000
 
-Band = tuple[float, float, np.ndarray, Matrix]
-"""From where to where it reaches, the regions that take part, and their links."""
+
+class Band(NamedTuple):
+    start: float
+    end: float
+    rows: np.ndarray
+    """The regions that take part."""
+    links: csr_matrix
 
 
 def _distance(text: str) -> str:
@@ -30,13 +39,14 @@ def _distance(text: str) -> str:
 
 
 def _edges(at: Study, bands: int) -> np.ndarray:
-    """To half the map's diagonal. The first band holds the nearest regions; where that is narrow, later ones widen."""
+    """To half the map's length. The first band holds the nearest regions; where that is narrow, later ones widen."""
     points = at.places.points
-    nearest = library("scipy.spatial").KDTree(points).query(points, 2)[0][:, 1]
+    nearest = at.places.distances_to_nearest(points)
     if not nearest.any():
         raise Refusal("no-neighbours", f"Every row of {at.layer.name} lies on top of another.", ["Give width=1km"])
     first = 1.5 * np.median(nearest[nearest > 0])
-    last = float(at.places.over_ground(float(np.linalg.norm(np.ptp(points, axis=0))))) / 2
+    outermost = points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmax()]
+    last = float(at.places.over_ground(np.linalg.norm(points - outermost, axis=1).max())) / 2
     if last <= first * bands:
         return first * np.arange(max(int(last / first), 2) + 1)
     growth = np.log(last / first) / np.log(bands)
@@ -44,27 +54,28 @@ def _edges(at: Study, bands: int) -> np.ndarray:
 
 
 def _by_distance(at: Study, edges: np.ndarray, seed: int) -> Iterator[Band]:
-    trees, places = library("scipy.spatial").KDTree, at.places
-    tree, order = trees(places.points), np.random.default_rng(seed).permutation(len(at))
+    places, shuffled = at.places, np.random.default_rng(seed).permutation(len(at))
     for start, end in pairwise(edges):
-        near, far = places.straight(np.array([start, end]) * (1 + 1e-9))
-        within = len(at) * tree.query_ball_point(places.points[order[:300]], far, return_length=True).mean()
-        rows = np.sort(order[: int(len(at) * min(np.sqrt(_MOST_LINKS / within), 1))])
+        near, far = places.reach(start), places.reach(end)
+        share = min(np.sqrt(_MOST_LINKS / (len(at) * places.mean_count(far))), 1)
+        rows = np.sort(shuffled[: int(len(at) * share)])
         points = places.points[rows]
-        pairs = trees(points).query_pairs(far, output_type="ndarray").T
+        pairs = Places(points).tree.query_pairs(far, output_type="ndarray").T
         beyond = np.linalg.norm(points[pairs[0]] - points[pairs[1]], axis=1) > (near or -1)
-        yield start, end, rows, matrix_of(len(rows), *both_ways(pairs[:, beyond]))
+        yield Band(start, end, rows, matrix_of(len(rows), *both_ways(pairs[:, beyond])))
 
 
-def _by_steps(at: Study, first: Matrix, bands: int) -> Iterator[Band]:
-    ring, seen = first, first + library("scipy.sparse").identity(len(at), format="csr")
+def _by_steps(at: Study, first: csr_matrix, bands: int) -> Iterator[Band]:
+    from scipy.sparse import identity
+
+    ring, seen = first, first + identity(len(at), format="csr")
     for step in range(1, bands + 1):
-        yield step, step, np.arange(len(at)), ring
+        yield Band(step, step, np.arange(len(at)), ring)
         if ring.nnz > _MOST_STEP_LINKS or ring.nnz * first.nnz / len(at) > 10 * _MOST_STEP_LINKS:
             at.note(f"The correlogram ends at step {step}, where there are {ring.nnz:,} links.")
             return
-        reached = ((ring @ first) > 0).astype(float)
-        ring = matrix_of(len(at), *(reached - reached.multiply(seen)).nonzero())
+        reached = matrix_of(len(at), *(ring @ first).nonzero())
+        ring = matrix_of(len(at), *(reached > seen).nonzero())
         seen = seen + ring
 
 
@@ -80,10 +91,9 @@ def correlogram(
     seed: Seed = 0,
 ) -> float:
     """Moran's I by distance, and how far likeness reaches: in km or, without a CRS, in steps between neighbours."""
-    at.require(4)
-    z = z_scores(at, x, at.name("x"))
+    z = z_scores(at, x)
     by = by or ("distance" if width or (at.layer.crs and not neighbours) else "steps")
-    if width if by == "steps" else neighbours:
+    if (by == "steps" and width) or (by == "distance" and neighbours):
         raise Refusal("bad-question", "In correlogram, width goes with by=distance, and neighbours with by=steps.")
     if by == "steps":
         unit, found = "steps", _by_steps(at, links(at, neighbours or "queen"), bands)
@@ -92,7 +102,7 @@ def correlogram(
     table, middles, excess = [], [], []
     for start, end, rows, matrix in found:
         if matrix.nnz and np.ptp(z[rows]):
-            each = moran_of(z[rows], standardised(matrix))
+            each = moran_of(z[rows], row_standardised(matrix))
             table.append([start, end, len(rows), matrix.nnz // 2, each.I, each.z_rand, each.p_rand])
             middles.append((start + end) / 2)
             excess.append(each.I - each.EI)
