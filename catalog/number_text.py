@@ -88,13 +88,17 @@ def is_number_or_mark(cell: str) -> bool:
     return bool(cell) and _parse_cell(cell) is not None
 
 
+def is_always_stray(text: str) -> bool:
+    """Whether this cell alone shows that its column holds words or codes."""
+    if (cell := _parse_cell(_tidied(text))) is None:
+        return True
+    return cell.digits is not None and not (re.match(_WITH_POINT, cell.digits) or re.match(_WITH_COMMA, cell.digits))
+
+
 class NumberText:
-    """A column's cells, sorted into numbers, marks and strays. Only unusual cells pass through Python.
+    """A column's cells, sorted into numbers, marks and strays. Only unusual cells pass through Python."""
 
-    With `is_sample` these are only some of the cells, so none is a stray for what the others lack.
-    """
-
-    def __init__(self, series: pd.Series, *, is_sample: bool = False) -> None:
+    def __init__(self, series: pd.Series) -> None:
         self._typed, self.cells = _split_typed(series)
         self.marks: Counter[str] = Counter()
         """How often each mark for missing, and each censored value, occurs."""
@@ -103,7 +107,7 @@ class NumberText:
         self.digits = self.cells
         self._match_digits()
         if self.stray.any():
-            self._strip_formats(self.stray, is_sample)
+            self._strip_formats(self.stray)
             self._match_digits()
         only = {".": self._fits_point & ~self._fits_comma, ",": self._fits_comma & ~self._fits_point}
         self.decimal_marks = [mark for mark, rows in only.items() if rows.any()]
@@ -147,7 +151,7 @@ class NumberText:
             )
         self.stray = others & ~self._fits_point & ~self._fits_comma
 
-    def _strip_formats(self, unusual: NDArray[np.bool_], is_sample: bool) -> None:
+    def _strip_formats(self, unusual: NDArray[np.bool_]) -> None:
         """Take signs, units and flags off these cells, and count the marks among them. Strays stay as they are."""
         distinct = self.cells.filter(unusual).dictionary_encode()
         texts, which = [_tidied(text) for text in distinct.dictionary.to_pylist()], distinct.indices.to_numpy()
@@ -158,8 +162,8 @@ class NumberText:
         currency = next((cell.currency for cell in cells if cell and cell.currency), None)
 
         def is_stray(text: str, cell: _Cell) -> bool:
-            if cell.currency or is_sample:
-                return cell.currency not in (None, currency)
+            if cell.currency:
+                return cell.currency != currency
             if cell.is_bracketed:  # (12) is a loss to an accountant, and an unreliable 12 to a census.
                 return not currency and "." not in text
             return text in minus_last and self._has_less_than(text[:-1])

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .missing_codes import CERTAIN_CODES, blank_codes  # noqa: F401
-from .number_text import NumberText, matches
+from .missing_codes import blank_codes
+from .number_text import NumberText, is_always_stray, matches
 from .refusal import Refusal
 
 _NO_SAMPLING_ERROR_CODE, _NO_SAMPLING_ERROR_MARK = -555_555_555, "*****"
-_SAMPLE = 200
+_SAMPLE = 20
+"""So many cells are tried first, which spares parsing a whole column of names."""
 
 DecimalMark = str | Callable[[], str | None] | None
 """The mark of cells such as `1,234` that their own column does not settle, or a function to ask only then."""
@@ -117,7 +118,8 @@ def _number_text(series: pd.Series) -> NumberText | None:
     """The parsed column, if it is text that holds only numbers and marks."""
     if series.dtype.kind in "biufmMc" or series.dtype.name == "geometry":
         return None
-    if len(series) > 10 * _SAMPLE and NumberText(series.iloc[:_SAMPLE], is_sample=True).stray.any():
+    sample = series.array[:: len(series) // _SAMPLE + 1]
+    if any(is_always_stray(cell) for cell in sample if isinstance(cell, str)):
         return None
     text = NumberText(series)
     only_letters = not text.is_number.any() and any(len(mark) == 1 and mark.isalpha() for mark in text.marks)

@@ -155,7 +155,7 @@ class Crosswalk:
         shown = [targets, *names_beside(targets, words)]
         table = pd.concat([ids.distinct for ids in shown], axis=1)
         order = np.argsort(table.iloc[:, 0].rank(method="first").to_numpy())
-        self.target = ShapelessLayer(f"{self.rows.name}.{targets.name}", table.iloc[order].reset_index(drop=True))
+        self.target = ShapelessLayer(f"{self.rows.name}'s {targets.name}", table.iloc[order].reset_index(drop=True))
         return targets, np.append(np.argsort(order), -1)[targets.codes], []
 
     def _only_other(self, sources: Ids, others: list[Ids]) -> Ids:

@@ -105,7 +105,7 @@ def _of_lookup(crosswalk: str, rows: Rows, targets: int) -> tuple[Zones, PieceTa
     source, target, _ = _pairs(rows, targets)
     mixed = np.bincount(target, minlength=targets)
     if (is_split := bool((parts > 1).any())) and (mixed > 1).any():
-        raise unweighted(f"{crosswalk}.{sources.name}", f" ({sources.shown(np.flatnonzero(parts > 1))})")
+        raise unweighted(f"{crosswalk}'s {sources.name}", f" ({sources.shown(np.flatnonzero(parts > 1))})")
     shape = (len(sources), targets)
     table = PieceTable(source, target, 1 / parts[source], 1 / mixed[target], shape, "crosswalk", for_copying=is_split)
     zones = Zones(crosswalk, sources.distinct, np.ones(len(sources), bool), None, {}, {})
@@ -113,6 +113,6 @@ def _of_lookup(crosswalk: str, rows: Rows, targets: int) -> tuple[Zones, PieceTa
 
 
 def unweighted(zones: str, which: str = "") -> Refusal:
-    cause = f"Some of {zones} lie in several targets{which}, and no weight says how to split their amounts."
+    cause = f"Some regions of {zones} lie in several targets{which}, and no weight says how to split their amounts."
     fixes = ["Name a column of allocation factors, or of the pieces' sizes: --weight COLUMN"]
     return Refusal("no-weight", cause, [*fixes, "Or give the boundaries with --from, and leave out --via."])

@@ -55,7 +55,7 @@ class Zones(ShapelessLayer):
         shares: Mapping[str, np.ndarray],
         chosen: Mapping[str | None, str | None],
     ) -> None:
-        super().__init__(f"{crosswalk}.{ids.columns[0]}", ids)
+        super().__init__(f"{crosswalk}'s {ids.columns[0]}", ids)
         self.crosswalk = crosswalk
         self._placed, self._km2, self.shares, self._chosen = placed, km2, shares, chosen
 

@@ -51,11 +51,6 @@ class DataFile(ABC):
         """What `open_file` takes to open this again."""
         return f"{self.path}:{self.layer}" if self.layer else str(self.path)
 
-    @property
-    def decimal(self) -> str | None:
-        """To be dropped."""
-        return None
-
     def read(self, columns: Sequence[str] | None = None, geometry: bool = True) -> pd.DataFrame:
         """These columns (or all), in the order asked: a GeoDataFrame if there is geometry and it is wanted."""
         names = list(self.columns if columns is None else dict.fromkeys(columns))

@@ -160,7 +160,8 @@ class _Match:
         used = np.zeros(len(table.series), bool)
         used[self.rows[self.rows >= 0]] = True
         unmatched, lacking = np.flatnonzero(~used), np.flatnonzero(self.rows < 0)
-        notes = [f"Joined the table's `{table.name}` to the layer's `{layer.name}`: {self.hits:,} rows match."]
+        pair = f"`{table.name}`" if table.name == layer.name else f"`{table.name}` = `{layer.name}`"
+        notes = [f"Joined by {pair}: {self.hits:,} rows match."]
         if len(unmatched):
             notes.append(f"Rows of the table that match no region ({len(unmatched):,}): {_examples(table, unmatched)}.")
         if len(lacking):

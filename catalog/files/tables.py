@@ -26,11 +26,12 @@ class _Table(DataFile):
 
     def __init__(self, path: Path, grid: pd.DataFrame, where: str, short: dict[int, int]) -> None:
         super().__init__(path, path.stem)
-        self._frame, self.descriptions, self.notes = find_table(grid, where, short)
-        self.columns, self.rows = list(self._frame.columns), len(self._frame)
+        table, self.descriptions, self.notes = find_table(grid, where, short)
+        self._by_name = {str(name): column for name, column in table.items()}
+        self.columns, self.rows = list(self._by_name), len(table)
 
     def _read(self, columns: list[str], geometry: bool) -> pd.DataFrame:
-        return self._frame.loc[:, columns].copy()
+        return pd.DataFrame({name: self._by_name[name] for name in columns}, pd.RangeIndex(self.rows), copy=True)
 
 
 class TextTable(_Table):
@@ -81,7 +82,7 @@ class Sheet(_Table):
         super().__init__(path, pd.DataFrame(rows, dtype=object), f"{path}:{name}", {})
         if len(self.columns) < 2:
             raise Refusal("no-table", f"{path}:{name} holds text, but no table.", ["Name another sheet."])
-        self._frame = pd.DataFrame({name: _typed(column) for name, column in self._frame.items()})
+        self._by_name = {name: _typed(column) for name, column in self._by_name.items()}
 
 
 def _cell(value: Any) -> Any:
