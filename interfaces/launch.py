@@ -70,6 +70,8 @@ def start() -> None:
 def _run() -> None:
     gc.set_threshold(100_000)  # Collecting garbage during imports and at exit would take a tenth of a run.
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Looking for them reads every installed package.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # Idle BLAS threads would spin for a tenth of a second.
     from .cli import main
     from .terminal import REFUSED
 

@@ -65,11 +65,12 @@ def command(
     else:
         plan = planned(words, question)
 
+        from ...planner.explaining.layout import wrapped
         from ...planner.explaining.reasons import explanation
-        from ...planner.explaining.text import explanation_text, paragraph
+        from ...planner.explaining.text import explanation_text
 
         record = explanation(plan, chains, verify=verify, trace=trace)
-        text = paragraph(record["methods"]) if methods else explanation_text(record)
+        text = "\n".join(wrapped(record["methods"])) if methods else explanation_text(record)
     echo_json(record) if as_json else echo(text)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...catalog.types import Type
 from ...operations.maps import Drawn
+from ..explaining.layout import counted
 from .rules import Fault
 
 Record = dict[str, Any]
@@ -36,7 +37,7 @@ def report(answers: list[Record], notes: Iterable[str] = ()) -> Record:
 
 def report_text(checked: Record) -> str:
     faults = [fault["severity"] for answer in checked["answers"] for fault in answer["faults"]]
-    counts = [f"{n} {word}{'s' * (n > 1)}" for word in ("error", "warning") if (n := faults.count(word))]
+    counts = [counted(faults.count(word), word) for word in ("error", "warning") if word in faults]
     verdict = ", ".join(counts) + "." if counts else "No faults."
     return "\n\n".join([*map(_answer_text, checked["answers"]), "\n".join([*checked["notes"], verdict])])
 

@@ -10,7 +10,6 @@ from ...catalog.quantities import (
     AREA,
     Absent,
     Applied,
-    Arithmetic,
     Count,
     Quantity,
     Ratio,
@@ -152,9 +151,9 @@ def _fault(link: Link, value: Quantity, meaning: Meaning) -> Fault | None:
         code = "averaged-median" if name in ("average", "weightedAverage") else "median-moved"
         fix = "No chain repairs this. Move the counts in its bins, or a total and its base."
         return Fault(code, f"{name} takes {said}: it says nothing of other regions than its own.", fix)
-    if isinstance(value, Arithmetic) and value.kind is Kind.INTENSIVE and operation.moves:
+    if not isinstance(value, Ratio) and value.kind is Kind.INTENSIVE and operation.moves:
         code = "sum-of-intensive" if name == "mereoSum" else "ill-typed"
-        return Fault(code, f"{name} takes {said} with no base of its own.", "Move each rate first, and then combine.")
+        return Fault(code, f"{name} takes {said} with no base of its own.", "Move its inputs first, then combine them.")
     given = said + (f", and {spoken(link.other)}, which is {noun(link.other)}" if link.other else "")
     slots = ", ".join(map(str, operation.takes))
     return Fault("ill-typed", f"{name} takes {slots}; it is given {given}.", f"See: tensity operations {name}")
@@ -196,7 +195,8 @@ def _of_rate(link: Link, rate: Ratio) -> Fault | None:
         return None
     if not isinstance(base, Absent):
         return fault
-    flag = declare_flag(getattr(published_rate(rate), "name", "RATE"), "intensive per BASE")
+    column = published_rate(rate)
+    flag = declare_flag(column.name if column else "RATE", "intensive per BASE")
     lack = f"No source has its base, {base.word}. Add one, or" if base.word else "Its base is not known:"
     return fault._replace(fix=f"{lack} name it with {flag}", instead=None)
 

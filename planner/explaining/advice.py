@@ -19,8 +19,8 @@ from ..checking.rules import can_take
 from ..question.meaning import Meaning
 from ..question.options import read_options
 from ..question.references import References
+from .layout import headed
 from .reference import named
-from .text import headed
 
 Record = dict[str, Any]
 

@@ -13,6 +13,7 @@ from ...catalog.types import Pieces
 from ...operations import S
 from ..search.routes import Route
 from ..search.steps import Step
+from .layout import counted
 from .text import origin
 from .trace import result_rows
 
@@ -65,7 +66,7 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     setting, target = route.reading.setting, plan.situation.target
     verb = "computed" if route.step.exact else "estimated"
     origins = [origin(layer, how) for layer, how in setting.origins().items()]
-    regions = _count(len(result_rows(target, plan.routes)), "region")
+    regions = counted(len(result_rows(target, plan.routes)), "region")
     yield f"We {verb} {name} for {regions} of {target.name} from {', and from '.join(origins)}."
     deeds: dict[str, list[Step]] = {}
     for step in route.step.walk():
@@ -88,7 +89,7 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
         yield f"Evidence: {'. '.join(evidence)}."
     coverage = setting.ground.coverage
     if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):
-        yield f"In {_count(partly, 'target')} under 99% was covered, and the value is that of the covered part."
+        yield f"In {counted(partly, 'target')} under 99% was covered, and the value is that of the covered part."
 
 
 def _in_turn(steps: list[Step]) -> str:
@@ -115,7 +116,3 @@ def _done(step: Step) -> str:
 def _joined(names: Iterable[str]) -> str:
     *others, last = dict.fromkeys(names)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

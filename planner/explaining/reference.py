@@ -10,7 +10,7 @@ from ...operations import REGISTRY, Operation
 from ...operations.functions import FUNCTIONS
 from ..checking.links import declared
 from ..systems.tools import Tool, systems, tools_for
-from .text import headed, table
+from .layout import first_paragraph, headed, table
 
 Record = dict[str, Any]
 
@@ -48,7 +48,7 @@ def operation_records(name: str | None = None) -> list[Record]:
             "takes": list(map(str, operation.takes)),
             "gives": str(operation.gives),
             "formula": operation.formula,
-            "doc": _summary(operation.doc),
+            "doc": first_paragraph(operation.doc),
             "cost": operation.cost,
             "may_assume": operation.assumes is not None,
             "listed": operation.listed,
@@ -63,7 +63,7 @@ def function_records(name: str | None = None) -> list[Record]:
     return [
         {
             "call": f"{each}({', '.join(map(_parameter, inspect.signature(meaning).parameters.values()))})",
-            "doc": _summary(inspect.getdoc(meaning)),
+            "doc": first_paragraph(inspect.getdoc(meaning)),
         }
         for each, meaning in FUNCTIONS.items()
         if name is None or each.replace("_", "") == name.replace("_", "").lower()
@@ -78,10 +78,6 @@ def _parameter(parameter: inspect.Parameter) -> str:
         return f"{parameter.name}=" if parameter.kind is parameter.KEYWORD_ONLY else parameter.name
     default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
     return f"[{parameter.name}=]" if default in (None, []) else f"{parameter.name}={default}"
-
-
-def _summary(doc: str | None) -> str:
-    return " ".join((doc or "").split("\n\n")[0].split())
 
 
 def catalog_text(records: list[Record], functions: list[Record]) -> str:

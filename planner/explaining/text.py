@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...operations.assumptions import sentences
 from ..running.output import number
 from ..search.routes import Route
 from ..search.steps import arrows
+from .layout import headed, table
 
 if TYPE_CHECKING:
     from ..plans import Plan
@@ -143,22 +143,6 @@ def paths_text(record: Record) -> str:
         rows += [("as", group["note"])] if group["note"] else []
         lines += [f"  {place}. {arrows(first['chain'])}", *headed(rows, 5)]
     return "\n".join(lines) if record["groups"] else f"No path leads from {record['from']} to {record['to']}."
-
-
-def paragraph(text: str) -> str:
-    return textwrap.fill(text, 110, break_long_words=False, break_on_hyphens=False)
-
-
-def headed(rows: Iterable[tuple[str, str]], indent: int = 2) -> list[str]:
-    """Lines under short heads, each head written once."""
-    rows = list(rows)
-    heads = [head if not at or rows[at - 1][0] != head else "" for at, (head, _) in enumerate(rows)]
-    return [f"{'':{indent}}{head:<8} {text}" for head, (_, text) in zip(heads, rows, strict=True)]
-
-
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _origins(origins: dict[str, str]) -> list[tuple[str, str]]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import keyword
 import re
-import textwrap
 import unicodedata
 from collections.abc import Iterable
 
 from ...catalog.quantities import Column, Constant, Implied, Quantity, Ratio, Weights, published_rate
 from ...catalog.types import Pieces
 from ...operations.assumptions import sentences
+from ..explaining.layout import first_paragraph, wrapped
 from ..search.steps import Step
 
 
@@ -37,14 +37,14 @@ def printable(text: str) -> str:
 
 
 def comment(mark: str, *sentences: str) -> str:
-    lines = [line for text in sentences for line in textwrap.wrap(printable(text), 110, break_long_words=False)]
+    lines = [line for text in sentences for line in wrapped(printable(text))]
     return "\n".join(f"{mark} {line}" for line in lines)
 
 
 def described(step: Step) -> list[str]:
     """What a step does, gives and assumes."""
     operation = step.operation
-    summary = " ".join(operation.doc.partition("\n\n")[0].split())
+    summary = first_paragraph(operation.doc)
     lines = [f"{operation.name}: {summary}" if summary else operation.name, f"Gives {step.type}."]
     return lines + [f"Assumes {sentence}." for sentence in sentences(step.assumes)]
 

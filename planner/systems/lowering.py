@@ -16,8 +16,11 @@ from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Column, Constant, Count, Quantity, published_rate
 from ...catalog.types import Pieces, Support
 from ...operations import COARSE, FINE, S
+from ...operations.operands import NUMBERS
 from ...operations.patterns import Var
 from ...operations.setting import Setting
+from ...operations.symbolic import Sign, Symbolic
+from ..explaining.layout import first_paragraph
 from ..search.steps import Step
 from .tools import System
 
@@ -39,24 +42,22 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Expression:
+class Expression(Symbolic):
+    """A formula over the fields of one table. It is itself a `field` once it has been stored."""
+
+    lowering: Lowering
     text: str
     table: str
     needs: tuple[Action, ...] = ()
     field: str | None = None
 
-    def _with(self, sign: str, other: Expression | float) -> Expression:
-        right = other if isinstance(other, Expression) else Expression(f"{other:.15g}", self.table)
-        return Expression(f"({self.text} {sign} {right.text})", self.table, self.needs + right.needs)
+    def constant(self, number: float) -> Expression:
+        return Expression(self.lowering, f"{number:.15g}", self.table)
 
-    def __add__(self, other: Expression) -> Expression:
-        return self._with("+", other)
-
-    def __sub__(self, other: Expression) -> Expression:
-        return self._with("-", other)
-
-    def __mul__(self, other: Expression | float) -> Expression:
-        return self._with("*", other)
+    def apply(self, sign: Sign, other: Expression) -> Expression:
+        if sign == "/":
+            return self.lowering.formula("per", self, self.lowering.stored(other))
+        return Expression(self.lowering, f"({self.text} {sign} {other.text})", self.table, self.needs + other.needs)
 
 
 class _NoCounterpart(Exception):
@@ -82,13 +83,13 @@ class Lowering:
 
     def column(self, table: str, name: str, needs: tuple[Action, ...] = ()) -> Expression:
         quoted = _QUOTING[self.templates["quoting"]](name)
-        return Expression(filled(self.templates["column"], table=table, name=quoted), table, needs)
+        return Expression(self, filled(self.templates["column"], table=table, name=quoted), table, needs)
 
     def made(self, template: str, table: str, *needs: Action, **holes: Any) -> Expression:
         name = f"tn_{next(self._numbers)}"
         earlier = [self._made_by[table]] if table in self._made_by else []
         action = Action(template, {"table": table, "field": name, **holes}, [*earlier, *needs])
-        return Expression(self.column(table, name).text, table, (action,), name)
+        return Expression(self, self.column(table, name).text, table, (action,), name)
 
     @remembered
     def stored(self, value: Expression) -> Expression:
@@ -127,7 +128,7 @@ class Lowering:
 
     def formula(self, name: str, first: Expression, second: Expression) -> Expression:
         text = filled(self.templates[name], a=first.text, b=second.text)
-        return Expression(f"({text})", first.table, first.needs + second.needs)
+        return Expression(self, f"({text})", first.table, first.needs + second.needs)
 
     @remembered
     def moved(self, amount: Expression, onto: str) -> Expression:
@@ -154,22 +155,24 @@ class Lowering:
     def lowered(self, last: Step, setting: Setting) -> Expression:
         values: dict[Step, Expression] = {}
         for step in last.walk():
-            inputs = [values[each] for each in step.inputs]
             try:
-                if not step.operation.algebraic or not setting.ground.transfers:
-                    raise _NoCounterpart
-                split = _area_split(step) if "move" in self.templates else None
-                value = (
-                    self.moved(values[split], TARGET)
-                    if split
-                    else step.operation.run(_Site(self, step, setting), *inputs)
-                )
+                value = self._by_tools(step, setting, values)
             except _NoCounterpart:
-                needs = [] if step.operation.size else [need for each in inputs for need in self.stored(each).needs]
-                what = f"{step.type}. {step.operation.doc.splitlines()[0] if step.operation.doc else ''}"
-                value = self.made("lacking", self.table_at(step.type.support, setting), *needs, what=what)
+                value = self._by_hand(step, setting, [values[each] for each in step.inputs])
             values[step] = self.stored(value) if step.inputs else value
         return self.stored(values[last])
+
+    def _by_tools(self, step: Step, setting: Setting, values: dict[Step, Expression]) -> Expression:
+        if not step.operation.algebraic or not setting.ground.transfers:
+            raise _NoCounterpart
+        if "move" in self.templates and (amount := _area_split(step)):
+            return self.moved(values[amount], TARGET)
+        return step.operation.run(_Site(self, step, setting), *(values[each] for each in step.inputs))
+
+    def _by_hand(self, step: Step, setting: Setting, inputs: list[Expression]) -> Expression:
+        needs = [] if step.operation.size else [need for each in inputs for need in self.stored(each).needs]
+        what = f"{step.type}. {first_paragraph(step.operation.doc)}"
+        return self.made("lacking", self.table_at(step.type.support, setting), *needs, what=what)
 
 
 def _area_split(step: Step) -> Step | None:
@@ -196,7 +199,7 @@ class _Site:
         return self._make.copied(coarse) if self._here == TARGET else self._make.carried(coarse, self._here)
 
     def per(self, amount: Expression, size: Expression) -> Expression:
-        return self._make.formula("per", amount, self._make.stored(size))
+        return amount / size
 
     def times(self, rate: Expression, size: Expression) -> Expression:
         return self._make.formula("times", rate, self._make.stored(size))
@@ -204,22 +207,20 @@ class _Site:
     def given(self, quantity: Quantity) -> Expression:
         make, setting = self._make, self._setting
         if isinstance(quantity, Constant):
-            return Expression(f"{quantity.value:.15g}", self._here)
+            return Expression(make, f"{quantity.value:.15g}", self._here)
         column = published_rate(quantity) or quantity
         if not isinstance(column, Column) and column != AREA:
             raise _NoCounterpart
-        transfer = (
-            setting.operands.transfer(column) if isinstance(column, Column) else setting.transfer_at(setting.target)
-        )
-        table = (
-            self._here
-            if self._here != TARGET or transfer.layer is transfer.target
-            else make.table_of(transfer.layer.name)
-        )
+        if isinstance(column, Column):
+            transfer = setting.operands.transfer(column)
+        else:
+            transfer = setting.transfer_at(setting.target)
+        is_here = self._here != TARGET or transfer.layer is transfer.target
+        table = self._here if is_here else make.table_of(transfer.layer.name)
         value = self._read(column, table) if isinstance(column, Column) else make.area(table)
         if table == self._here:
             return value
-        if quantity.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE, Kind.ORDER_STATISTIC):
+        if quantity.kind not in NUMBERS:
             raise _NoCounterpart
         return make.moved(value, TARGET) if quantity.kind is Kind.EXTENSIVE else make.copied(value)
 
@@ -230,4 +231,6 @@ class _Site:
         return self._make.moved(self._read(amount, table), self._here)
 
     def _read(self, column: Column, table: str) -> Expression:
-        return Expression("1", table) if isinstance(column, Count) else self._make.column(table, column.name)
+        if isinstance(column, Count):
+            return Expression(self._make, "1", table)
+        return self._make.column(table, column.name)

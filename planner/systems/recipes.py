@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import is_derived
+from ..explaining.layout import wrapped
 from ..proofs.writing import spelled_links, term_of
 from ..search.routes import Route
 from .lowering import TARGET, Action, Lowering, filled
@@ -71,7 +71,7 @@ def recipe_text(record: dict[str, Any]) -> str:
     for answer in record["answers"]:
         head.append(f"{answer['name']} in {record['title']}")
         head += [f"  {step['chain']}: {step['tool'] or 'see the commands below'}" for step in answer["steps"]]
-    notes = [line for note in record["notes"] for line in textwrap.wrap(note, 110, break_on_hyphens=False)]
+    notes = [line for note in record["notes"] for line in wrapped(note)]
     return "\n".join([*(_comment(line, system) for line in [*head, *notes]), "", record["script"]])
 
 
@@ -80,7 +80,7 @@ def _length(route: Route, system: System) -> int:
     return len(_order(Lowering(system).lowered(route.step, route.reading.setting).needs, {}))
 
 
-def _order(actions: Any, done: dict[Action, None]) -> dict[Action, None]:
+def _order(actions: Iterable[Action], done: dict[Action, None]) -> dict[Action, None]:
     for action in actions:
         if action not in done:
             _order(action.needs, done)[action] = None

@@ -75,7 +75,7 @@ class Ground:
                 blank, lacks = f"{blank} AND {present}.id IS NOT NULL", f"{blank} AND {present}.solid IS TRUE"
             unknown.append(f"({blank})")
             missing.append(f"({lacks})")
-        if operands._uses_area and layer.is_measurable and layer.is_regions:
+        if operands.needs_area(layer):
             joined.append(shapes := self.pieces.shapes.own(layer))
             unknown.append(f"{shapes}.area = 0")
         first, *others = dict.fromkeys(joined)

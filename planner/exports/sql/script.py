@@ -28,7 +28,7 @@ def text(value: str) -> str:
     return f"E'{escaped}'" if "\\" in escaped else f"'{escaped}'"
 
 
-def number(value: float) -> str:
+def float8(value: float) -> str:
     return f"'{float(value)!r}'::float8" if value < 0 or not abs(value) < 1e300 else f"{float(value)!r}::float8"
 
 

@@ -10,7 +10,7 @@ from ....catalog.geometry import planes
 from ....catalog.geometry.atlas import remembered
 from ....catalog.geometry.pieces import ROUNDING
 from ....catalog.layers import Layer, polygons_of
-from .script import number, text
+from .script import float8, text
 from .tables import Tables, srid
 
 
@@ -97,7 +97,7 @@ class Shapes:
         if _wraps(drawn := layer.polygons_in(plane).shapes, plane):
             table = self.tables[layer]
             return self._add(wish, note, table.id, table.shapes("geom on plane", drawn), table.name)
-        divided = f"ST_Segmentize(shape, {number(planes.LONGEST_EDGE / planes.metres_per_unit(crs))})"
+        divided = f"ST_Segmentize(shape, {float8(planes.LONGEST_EDGE / planes.metres_per_unit(crs))})"
         return self._add(wish, note, "id", _valid(_transformed(divided, crs, plane)), self.own(layer))
 
     @remembered
@@ -107,7 +107,7 @@ class Shapes:
             return self.own(layer)
         scale, shapes = planes.km2_per_square_unit(layer.crs, layer.polygons.bounds), self.on(layer, layer.plane)
         if isinstance(scale, np.ndarray):
-            step = number(10 / planes.metres_per_unit(layer.crs))
+            step = float8(10 / planes.metres_per_unit(layer.crs))
             query = f"""
                 SELECT id, coalesce(area * ST_Area({_transformed("triangle", layer.crs, planes.WORLD)})
                     / ({step} ^ 2 / 2) / 1e6, 0) AS area
@@ -115,7 +115,7 @@ class Shapes:
                     ST_Affine('POLYGON((0 0, 1 0, 0 1, 0 0))',
                         {step}, 0, 0, {step}, ST_X(centre), ST_Y(centre)) triangle"""
         else:
-            query = f"SELECT id, area * {number(scale or 1e-6)} AS area FROM {shapes}"
+            query = f"SELECT id, area * {float8(scale or 1e-6)} AS area FROM {shapes}"
         return self.script.add(f"km2 of {layer.name}", f"True areas of {layer.name}, in km².", query)
 
     def _add(self, wish: str, note: str, id: str, shape: str, rows: str) -> str:

@@ -12,10 +12,11 @@ from ....catalog.types import Pieces, Support
 from ....operations.ground import Transfer
 from ....operations.patterns import COARSE, FINE, Var
 from ....operations.setting import Setting
+from ....operations.symbolic import Sign, Symbolic
 from ...search.steps import Step
 from ..words import value_name
 from .ground import Ground
-from .script import Queries, number
+from .script import Queries, float8
 
 
 class InexpressibleError(Exception):
@@ -23,7 +24,7 @@ class InexpressibleError(Exception):
 
 
 @dataclass(frozen=True)
-class Term:
+class Term(Symbolic):
     """An expression over queries of (id, value) that share a support."""
 
     text: str
@@ -41,21 +42,14 @@ class Term:
     def joined(self, id: str) -> str:
         return "".join(f"\n    LEFT JOIN {query} ON {query}.id = {id}" for query in self.uses)
 
-    def combined(self, form: str, other: Term | float) -> Term:
-        other = other if isinstance(other, Term) else Term(number(other))
+    def combined(self, form: str, other: Term) -> Term:
         return Term(form.format(a=self.text, b=other.text), tuple(dict.fromkeys(self.uses + other.uses)))
 
-    def __add__(self, other: Term) -> Term:
-        return self.combined("({a} + {b})", other)
+    def constant(self, number: float) -> Term:
+        return Term(float8(number))
 
-    def __sub__(self, other: Term) -> Term:
-        return self.combined("({a} - {b})", other)
-
-    def __mul__(self, other: Term | float) -> Term:
-        return self.combined("({a} * {b})", other)
-
-    def __truediv__(self, other: Term) -> Term:
-        return self.combined("({a} / NULLIF({b}, 0))", other)
+    def apply(self, sign: Sign, other: Term) -> Term:
+        return self.combined("({a} / NULLIF({b}, 0))" if sign == "/" else f"({{a}} {sign} {{b}})", other)
 
 
 class SqlSite:
@@ -105,7 +99,7 @@ class SqlSite:
 
     def given(self, quantity: Quantity) -> Term:
         if isinstance(quantity, Constant):
-            return Term(number(quantity.value))
+            return Term(float8(quantity.value))
         if quantity == AREA:
             self._ground.areas.add(area := self._area(self.setting.transfer_at(self._here)))
             return area

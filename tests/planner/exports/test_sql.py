@@ -13,8 +13,13 @@ import pandas as pd
 import pytest
 import shapely
 
+from tensity.catalog.labels import Kind
+from tensity.catalog.quantities import Quantity, term
+from tensity.operations import REGISTRY, Q, R, Slot, extensive, operation
+from tensity.operations.functions import FUNCTIONS
 from tensity.planner import Refusal, plan
 from tensity.planner.exports import export
+from tensity.planner.systems import recipe
 from toys import MOSAIC, NA, layer, lonlat, mosaic
 
 
@@ -216,6 +221,39 @@ def random_question(seed):
 def test_sql_gives_the_same_numbers_on_random_layers(in_sql, seed):
     made = planned(*random_question(seed))
     same_table(in_sql(made), made, rtol=1e-6)
+
+
+@pytest.fixture
+def balance(monkeypatch):
+    @term
+    class Balance(Quantity):
+        first: Quantity
+        second: Quantity
+        kind = Kind.INTENSIVE
+
+        def __str__(self):
+            return f"balance({self.first}, {self.second})"
+
+    @operation("balance", takes=[extensive(Q), extensive(R)], gives=Slot(Balance(Q, R)), formula="", algebraic=True)
+    def declared(at, a, b):
+        return 1 - 2 * -((a - b) / (a + b)) / 4 + 3 / b
+
+    def call(first: Quantity, second: Quantity):
+        return Balance(first, second)
+
+    monkeypatch.setitem(FUNCTIONS, "balance", call)
+    yield
+    REGISTRY.remove(declared)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")  # tobler's own
+def test_a_new_algebraic_operation_needs_no_other_code(in_sql, balance):
+    tracts, wards = mosaic(12, seed=1), bare(5, 2)
+    made = plan("b = balance(poor, pop)", tracts, wards, declare=MOSAIC, method="area")
+    agree(in_sql(made), made)
+    written, tables = recipe(made, "tobler"), {"src1": tracts.copy(), "tgt": wards.copy()}
+    exec(written["script"], tables)
+    assert tables["tgt"][written["answers"][0]["field"]].tolist() == pytest.approx(made.run()["b"].tolist(), rel=1e-5)
 
 
 def test_every_spelling_of_a_plan_gives_the_same_numbers(in_sql):
