@@ -14,6 +14,3 @@ def check_not_input(inputs: Iterable[str | os.PathLike[str]], output: str | os.P
     if exists(output) and any(os.path.samefile(output, each) for each in filter(exists, inputs)):  # noqa: PTH121
         cause = f"{output} is an input, and inputs are never changed."
         raise Refusal("overwrites-input", cause, ["Name another file."])
-
-
-spare = check_not_input

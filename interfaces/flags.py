@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..catalog.inputs import spare
+from ..catalog.inputs import check_not_input
 from . import completion
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -57,7 +57,7 @@ def _sparing_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
         written = [paths.pop(name) for name in _WRITTEN if name in paths]
         read = [each for value in paths.values() for each in _each(value)]
         for path in written:
-            spare(read, path)
+            check_not_input(read, path)
         return command(**arguments)
 
     return checked
@@ -120,20 +120,36 @@ question = together(
     reading,
     click.option("--via", type=click.Path(), metavar="FILE", help="A crosswalk or lookup, in place of geometry."),
     click.option("--via-ids", metavar="SOURCE,TARGET", help="The crosswalk's two id columns, if not evident."),
-    click.option("--weight", multiple=True, metavar="[AMOUNT=]COLUMN[ in UNIT]", help="A weight in the crosswalk."),
+    click.option("--weight", multiple=True, metavar="[AMOUNT=]COLUMN[ in UNIT]", help="A weight column of --via."),
     click.option("--scheduler", metavar="ADDRESS|local", help="Measure GeoParquet sources on a Dask cluster."),
     click.option("--same-extent", is_flag=True, help="Both layers cover the same ground: conserve totals."),
-    click.option("--missing", type=click.Choice(["keep", "skip"]), help="With skip, answer from the known parts."),
-    click.option("--overlap", type=click.Choice(["add", "first"]), help="What stacked source regions mean."),
-    click.option("--crs", multiple=True, metavar="[LAYER=]CRS", help="The CRS of layers that have none, or of one."),
+    click.option(
+        "--missing",
+        type=click.Choice(["keep", "skip"]),
+        help="Whether a target over a missing value stays missing (the default), or takes its known parts.",
+    ),
+    click.option(
+        "--overlap",
+        type=click.Choice(["add", "first"]),
+        help="Where source regions lie on top of each other: add them, or let the first stand.",
+    ),
+    click.option(
+        "--crs",
+        multiple=True,
+        metavar="[LAYER=]CRS",
+        help="The CRS of layers that have none. LAYER=CRS overrules one layer's own.",
+    ),
     click.option(
         "--method",
         metavar="NAME",
         shell_complete=completion.methods,
-        help="How amounts are spread inside a source region, such as area.",
+        help="How amounts are spread inside a source region, such as area. Default: the one that tests best on your data.",
     ),
     click.option(
-        "--weights", type=click.Path(), metavar="LAYER[.COLUMN]", help="What amounts follow inside a source region."
+        "--weights",
+        type=click.Path(),
+        metavar="LAYER[.COLUMN]",
+        help="Spread amounts by this layer, such as buildings, inside a source region.",
     ),
     click.option(
         "--interval",

@@ -11,18 +11,19 @@ from typing import Any
 
 from ...catalog.description import describe
 from ...catalog.files import check_output, find_files
-from ...catalog.inputs import spare
+from ...catalog.files.access import inside
+from ...catalog.inputs import check_not_input
 from ..checking import check_chain, check_workflow
 from ..explaining.reasons import explanation
 from ..explaining.text import explanation_text
 from ..pictures.maps import check_picture, map_of
 from ..running.output import run_record, write
 from . import models, replies
-from .desk import Desk
 from .guard import check_options
+from .plan_cache import PlanCache
 
 Data = dict[str, Any]
-Handler = Callable[[Any, Desk], Data]
+Handler = Callable[[Any, PlanCache], Data]
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,14 @@ def _action(name: str, request: type[models.Request], reply: type[replies.Reply]
     return register
 
 
+def _spare_workflow(request: models.PlanRequest | models.RunRequest) -> None:
+    if request.output and isinstance(request.workflow, str):
+        inside(request.output)  # First, or the refusal would tell what exists outside the root.
+        check_not_input([request.workflow], request.output)
+
+
 @_action("files", models.FilesRequest, replies.FilesReply)
-def _files(request: models.FilesRequest, desk: Desk) -> Data:
+def _files(request: models.FilesRequest, cache: PlanCache) -> Data:
     """List the layers and tables in a folder, with the address by which other requests name each."""
     notes: list[str] = []
     files = [
@@ -65,7 +72,7 @@ def _files(request: models.FilesRequest, desk: Desk) -> Data:
 
 
 @_action("inspect", models.InspectRequest, replies.InspectReply)
-def _inspect(request: models.InspectRequest, desk: Desk) -> Data:
+def _inspect(request: models.InspectRequest, cache: PlanCache) -> Data:
     """List a file's columns and what each is: an amount that adds up (extensive), a rate (intensive) with its base
     (`per`), a median, a class or a code. A column that is not `settled` must be named in `declare` before it is used.
     """
@@ -75,29 +82,30 @@ def _inspect(request: models.InspectRequest, desk: Desk) -> Data:
 
 
 @_action("plan", models.PlanRequest, replies.PlanReply)
-def _plan(request: models.PlanRequest, desk: Desk) -> Data:
+def _plan(request: models.PlanRequest, cache: PlanCache) -> Data:
     """Rank the valid ways to get attributes onto other regions, without computing them. The first plan is the one that
     `run` follows. Each says whether it is exact or an estimate, and what it assumes.
     """
-    plan = desk.plan(request)
+    _spare_workflow(request)
+    plan = cache.plan(request)
     if request.output:
         plan.save(request.output, overwrite=request.overwrite)
     return plan.as_dict() | {"output": request.output}
 
 
 @_action("explain", models.ExplainRequest, replies.ExplainReply)
-def _explain(request: models.ExplainRequest, desk: Desk) -> Data:
+def _explain(request: models.ExplainRequest, cache: PlanCache) -> Data:
     """Show the best plan step by step, with formulas, why it ranks first, and whether another chain of operations
     gives the same numbers. Use it to justify an answer, or with `trace` to see where one region's value came from.
     """
-    plan = desk.plan(request)
-    with desk.watching():
+    plan = cache.plan(request)
+    with cache.watching():
         reply = explanation(plan, request.chains, verify=request.verify, trace=request.trace)
     return reply | {"text": explanation_text(reply)}
 
 
 @_action("check", models.CheckRequest, replies.CheckReply)
-def _check(request: models.CheckRequest, desk: Desk) -> Data:
+def _check(request: models.CheckRequest, cache: PlanCache) -> Data:
     """Test whether a chain of operations that you or the user propose, or a saved workflow, is meaningful for its
     data, such as that no rate is summed. `ok` is false if not; each fault has a fix, and `repaired` is the sound chain.
     """
@@ -108,21 +116,21 @@ def _check(request: models.CheckRequest, desk: Desk) -> Data:
 
 
 @_action("run", models.RunRequest, replies.RunReply)
-def _run(request: models.RunRequest, desk: Desk) -> Data:
+def _run(request: models.RunRequest, cache: PlanCache) -> Data:
     """Compute attributes on the regions `on` by the best plan, or repeat a workflow. Counts are split and summed, and
     rates are weighted by their own base. The reply gives the assumptions and accounts for every amount. `coverage` is
     the share of each region that the sources cover.
     """
     if request.output:
         check_output(request.output, request.overwrite)
-        if isinstance(request.workflow, str):
-            spare([request.workflow], request.output)
-    plan = desk.plan(request)
-    with desk.watching():
+    _spare_workflow(request)
+    plan = cache.plan(request)
+    with cache.watching():
         result = plan.run()
     if request.output:
         write(plan, result, request.output, overwrite=request.overwrite)
-    reply = run_record(result, written=request.output or "") | {"output": request.output}
+    reply = run_record(result, written=request.output or "")
+    reply |= {"output": request.output, "name_column": plan.situation.target.naming_column}
     if request.rows is None and request.output:
         return reply
     shown: Any = result.iloc[: request.rows]
@@ -132,14 +140,14 @@ def _run(request: models.RunRequest, desk: Desk) -> Data:
 
 
 @_action("map", models.MapRequest, replies.MapReply)
-def _map(request: models.MapRequest, desk: Desk) -> Data:
+def _map(request: models.MapRequest, cache: PlanCache) -> Data:
     """Compute attributes as `run` does, and draw each on the map that suits its type: a rate as a choropleth, an amount
     as circles.
     """
     if request.output:
         check_picture(request.output, request.overwrite)
-    plan = desk.plan(request)
-    with desk.watching():
+    plan = cache.plan(request)
+    with cache.watching():
         looks = request.model_dump(include={"classes", "title", "cells"}, exclude_none=True)
         drawn = map_of(plan, request.style, **looks)
     if request.output:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.files import write_result
-from ...catalog.inputs import spare
+from ...catalog.inputs import check_not_input
 from ...catalog.quantities import spoken
 from ...catalog.refusal import listed
 from ...catalog.saved_labels import carry_beside
@@ -41,7 +41,7 @@ _FIGURES = {
 
 def refuse_input(plan: Plan, path: str | os.PathLike[str]) -> None:
     layers = [*plan.situation.layers, *filter(None, [plan.situation.given])]
-    spare([layer.file.path for layer in layers if layer.file], path)
+    check_not_input([layer.file.path for layer in layers if layer.file], path)
 
 
 def write(plan: Plan, result: gpd.GeoDataFrame, path: str | os.PathLike[str], *, overwrite: bool) -> None:
