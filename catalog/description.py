@@ -45,9 +45,12 @@ class Description:
     def notes(self) -> list[str]:
         return list(self.layer.file.notes) if self.layer.file else []
 
+    @property
+    def _crs_name(self) -> str | None:
+        return self.layer.crs.name if self.layer.has_geometry and self.layer.crs else None
+
     def as_dict(self) -> dict[str, Any]:
-        crs = self.layer.crs if self.layer.has_geometry else None
-        head = {"name": self.layer.name, "rows": len(self.layer), "crs": crs and crs.name}
+        head = {"name": self.layer.name, "rows": len(self.layer), "crs": self._crs_name}
         return head | {"attributes": self.attributes, "notes": self.notes}
 
     def save(self, *, overwrite: bool = False) -> Path:
@@ -63,7 +66,7 @@ class Description:
 
     @property
     def _heading(self) -> str:
-        where = self.as_dict()["crs"] or "no usable CRS" if self.layer.has_geometry else "no geometry"
+        where = self._crs_name or ("no usable CRS" if self.layer.has_geometry else "no geometry")
         return f"{self.layer.name}: {len(self.layer):,} rows, {where}"
 
     def __repr__(self) -> str:
@@ -89,9 +92,8 @@ def _cells(name: str, texts: Iterable[str]) -> str:
 
 def _type(label: Label) -> str:
     text = as_declaration(label).replace("per ? ", "per ")
-    return (
-        f"{text} (per {label.per}?)" if label.kind is Kind.INTENSIVE and label.per and not label.per_settled else text
-    )
+    base_is_guessed = label.kind is Kind.INTENSIVE and label.per and not label.per_settled
+    return f"{text} (per {label.per}?)" if base_is_guessed else text
 
 
 def _sureness(label: Label) -> str:

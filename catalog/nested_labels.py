@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from .caching import remembered
 from .datasets import Dataset
-from .geometry.atlas import Atlas, remembered
+from .geometry.atlas import Atlas
 from .labels import Label
 from .refusal import Refusal
 from .types import Relation

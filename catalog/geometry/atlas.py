@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, wraps
+from functools import partial
 from hashlib import blake2b
-from typing import Any, Literal, TypeVar, cast
+from typing import Literal
 
 import numpy as np
 import shapely
 
+from ..caching import remembered
 from ..layers import Layer, common_plane
 from ..overlap import Polygons, shared_areas, shared_by_three
 from ..overlap.effort import Table
-from ..refusal import Refusal
 from ..targets.groups import Grouping
 from ..types import Relation
 from . import stacking
@@ -22,40 +21,25 @@ from .batches import across, per_row
 from .keys import keyed_parents
 from .pieces import ROUNDING, SLIVER, PieceTable, clipped, from_parents, identity, overlay
 
-Method = TypeVar("Method", bound=Callable[..., Any])
-
-
-def remembered(method: Method) -> Method:
-    """Cache a method's answers on its object, so that they are freed with it."""
-
-    @wraps(method)
-    def answer(self: object, *arguments: object) -> object:
-        answers = vars(self).setdefault("_answers", {})
-        if (key := (method, arguments)) not in answers:
-            answers[key] = method(self, *arguments)
-        return answers[key]
-
-    return cast(Method, answer)
-
 
 class Atlas:
     """Piece tables between layers."""
 
     def __init__(self, overlap: Literal["add", "first"] | None = None) -> None:
         self.overlap = overlap
-        self._told: dict[tuple[Layer, Layer], tuple[PieceTable, np.ndarray]] = {}
+        self._from_crosswalk: dict[tuple[Layer, Layer], tuple[PieceTable, np.ndarray]] = {}
 
     def tell(self, source: Layer, target: Layer, table: PieceTable, reach: np.ndarray) -> None:
         """Take the answers of `pieces` and `reach` from a crosswalk, and measure nothing."""
-        self._told[source, target] = table, reach
+        self._from_crosswalk[source, target] = table, reach
 
     @remembered
     def pieces(self, source: Layer, target: Layer) -> PieceTable:
         """By keys where they tell, and else by geometry."""
         if source is target:
             return identity(len(source))
-        if told := self._told.get((source, target)):
-            return told[0]
+        if stored := self._from_crosswalk.get((source, target)):
+            return stored[0]
         self.check_stacking(source)
         parents = target.parents_of(source) if isinstance(target, Grouping) else None
         if parents is None and _same_shapes(source, target):
@@ -90,20 +74,20 @@ class Atlas:
         nearest = target.polygons_in(plane).tree.nearest(per_row(source.polygons_in(plane), np.asarray, strays))
         share, cover = np.r_[table.share, np.ones(len(strays))], np.r_[table.cover, np.zeros(len(strays))]
         joined = replace(table, source=np.r_[table.source, strays], target=np.r_[table.target, nearest])
-        joined = replace(joined, share=share, cover=cover)
-        return joined.take(np.lexsort([joined.target, joined.source]))
+        return replace(joined, share=share, cover=cover).in_order()
 
     @remembered
     def enclosing(self, source: Layer, target: Layer) -> PieceTable:
         """A table to copy values by: one piece for each target if keys, or all but slivers, put it in one source."""
-        if len(source) < len(target) and not isinstance(target, Grouping) and (source, target) not in self._told:
+        if (
+            len(source) < len(target)
+            and not isinstance(target, Grouping)
+            and (source, target) not in self._from_crosswalk
+        ):
             self.check_stacking(source)
             if found := keyed_parents(target, source):
                 up = from_parents(found[0], target.extent, len(source), found[1])
-                down = PieceTable(
-                    up.target, up.source, up.cover, up.share, (len(source), len(target)), "keys", up.key, True
-                )
-                return down.take(np.lexsort([down.target, down.source]))
+                return replace(up.transposed(), for_copying=True)
         table = self.pieces(source, target)
         if table.relation in (Relation.SAME, Relation.COARSER):
             return table
@@ -113,8 +97,8 @@ class Atlas:
     @remembered
     def reach(self, source: Layer, target: Layer) -> np.ndarray:
         """The share of each source that lies in some target, counting ground under several targets once."""
-        if told := self._told.get((source, target)):
-            return told[1]
+        if stored := self._from_crosswalk.get((source, target)):
+            return stored[1]
         table = self.pieces(source, target)
         summed = table.per_source(table.share)
         if table.measured_by != "geometry" or not self.is_stacked(target):
@@ -158,46 +142,37 @@ class Atlas:
         if not len(partly := np.unique(table.source[(within > 0) & (at_stake >= SLIVER)])):
             return within
 
-        plane = common_plane(source, *(other for other, _ in others))
-        shapes = per_row(source.polygons_in(plane), np.asarray, partly)
-        for other, chosen in others:
-            shapes = clipped(shapes, other.polygons_in(plane), chosen)
-        left = Polygons(shapes)
-        kept = left.areas / source.polygons_in(plane).areas[partly]
-        if table.measured_by == "keys":
-            share = kept[np.minimum(np.searchsorted(partly, table.source), len(partly) - 1)]
-        else:
-            cut = overlay(left, target.polygons_in(plane))
-            rows = cut.rows_of(np.searchsorted(partly, table.source), table.target)
-            share = np.append(cut.share * kept[cut.source], 0)[rows]
+        share = _share_left(table, source, target, others, partly)
         lost = np.clip(1 - share / table.share, 0, 1)
-        matters = np.isin(table.source, partly) & (lost * np.maximum(table.share, table.cover) >= SLIVER)
-        gone = np.isin(table.source, partly) & (lost > 1 - ROUNDING)
+        measured = np.isin(table.source, partly)
+        matters = measured & (lost * np.maximum(table.share, table.cover) >= SLIVER)
+        gone = measured & (lost > 1 - ROUNDING)
         return np.where(gone, 0, np.where(matters, 1 - lost, within))
 
     @remembered
     def check_stacking(self, layer: Layer) -> None:
+        """Refuse sources that lie on top of each other, unless `overlap` says what that means."""
         if self.overlap == "first":
             layer.cut_back_to(stacking.first_come(layer.polygons))
-        if self.overlap:
-            return
-        outer, inner = stacking.covering_pairs(layer.polygons)
-        if len(outer):
-            parts = inner[outer == outer[0]]
-            areas = layer.polygons.areas
-            verb = "is repeated by" if np.allclose(areas[parts], areas[outer[0]], rtol=0.02) else "is laid over"
-            cause = f"In {layer.name}, {layer.name_rows(outer[:1])} {verb} {layer.name_rows(parts)}"
-        elif heavy := stacking.heavy_overlap(layer.polygons):
-            cause = (
-                f"The regions of {layer.name} overlap on {heavy[0]:.0%} of their ground: {layer.name_rows(heavy[1])}"
-            )
-        else:
-            return
-        fixes = [
-            "If the rows hold different things that add up: --overlap add",
-            "If they describe the same ground twice, let the earlier row stand: --overlap first",
-        ]
-        raise Refusal("overlapping-sources", f"{cause}, so that ground would count twice.", fixes)
+        elif not self.overlap:
+            stacking.refuse_if_stacked(layer)
+
+
+def _share_left(
+    table: PieceTable, source: Layer, target: Layer, others: list[tuple[Layer, np.ndarray]], rows: np.ndarray
+) -> np.ndarray:
+    """Each piece's share of its source once that is clipped to the others. Only the pieces of `rows` are measured."""
+    plane = common_plane(source, *(other for other, _ in others))
+    shapes = per_row(source.polygons_in(plane), np.asarray, rows)
+    for other, chosen in others:
+        shapes = clipped(shapes, other.polygons_in(plane), chosen)
+    left = Polygons(shapes)
+    kept = left.areas / source.polygons_in(plane).areas[rows]
+    places = np.searchsorted(rows, table.source)
+    if table.measured_by == "keys":
+        return kept.take(places, mode="clip")
+    cut = overlay(left, target.polygons_in(plane))
+    return np.append(cut.share * kept[cut.source], 0)[cut.rows_of(places, table.target)]
 
 
 def _share_on(shapes: np.ndarray, ground: np.ndarray) -> np.ndarray:

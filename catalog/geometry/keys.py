@@ -1,9 +1,10 @@
-"""Nesting that a key column states, such as a tract's county code, once the map bears it out."""
+"""Nesting that a key column states, such as a tract's county code, once the geometry agrees with it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ ONE_TO_ONE = 0.02
 def keyed_parents(fine: Layer, coarse: Layer) -> tuple[np.ndarray, str] | None:
     """For each fine region the row of its coarse one or −1, and the key that says so."""
     for parent, key in _candidates(fine, coarse):
-        if (parent >= 0).any() and _borne_out(fine, coarse, parent):
+        if (parent >= 0).any() and _agrees_with_map(fine, coarse, parent):
             return parent, key
     return None
 
@@ -38,17 +39,18 @@ def _candidates(fine: Layer, coarse: Layer) -> Iterator[tuple[np.ndarray, str]]:
     fine.load(a for a, _ in pairs)
     coarse.load(b for _, b in pairs)
     keys = {b: pd.Index(key_text(coarse.column(b))) for b in {b for _, b in pairs}}
+    codes_in = cache(lambda name: key_text(fine.column(name)))
     for a, b in pairs:
         if not len(keys[b]) or not keys[b].is_unique or keys[b].hasnans:
             continue
-        codes = key_text(fine.column(a))
+        codes = codes_in(a)
         parent = keys[b].get_indexer(pd.Index(codes))
         if (parent < 0).all() and (lengths := keys[b].str.len()).nunique() == 1:
             parent = keys[b].get_indexer(pd.Index(codes.str[: lengths[0]]))
         yield parent, a if a == b else f"{a} = {b}"
 
 
-def _borne_out(fine: Layer, coarse: Layer, parent: np.ndarray) -> bool:
+def _agrees_with_map(fine: Layer, coarse: Layer, parent: np.ndarray) -> bool:
     """Whether each coarse region has its members' area and centre, and what the keys leave out lies apart.
 
     Two `id` columns can match by chance, and wards keep their names when their boundaries are redrawn.
@@ -74,12 +76,12 @@ def _borne_out(fine: Layer, coarse: Layer, parent: np.ndarray) -> bool:
         return False
     differs = np.abs(summed - own_area) > ROUNDING * own_area
     differs[filled] |= off > ROUNDING
-    if _changed_hands(fine, coarse, np.flatnonzero(placed & differs[parent]), parent, area, summed - own_area):
+    if _members_moved(fine, coarse, np.flatnonzero(placed & differs[parent]), parent, area, summed - own_area):
         return False
     return not _lie_in(coarse, fine, ~has_parent) and not _lie_in(fine, coarse, ~has_members)
 
 
-def _changed_hands(
+def _members_moved(
     fine: Layer, coarse: Layer, rows: np.ndarray, parent: np.ndarray, area: np.ndarray, excess: np.ndarray
 ) -> bool:
     """Whether some members lie in another region, and that, unlike rough outlines, explains the regions' areas."""

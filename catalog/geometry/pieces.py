@@ -47,6 +47,14 @@ class PieceTable:
         source, target, share, cover = self.source[rows], self.target[rows], self.share[rows], self.cover[rows]
         return replace(self, source=source, target=target, share=share, cover=cover)
 
+    def in_order(self) -> PieceTable:
+        return self.take(np.lexsort([self.target, self.source]))
+
+    def transposed(self) -> PieceTable:
+        """The same pieces, with the targets as sources."""
+        swapped = replace(self, source=self.target, target=self.source, share=self.cover, cover=self.share)
+        return replace(swapped, shape=self.shape[::-1]).in_order()
+
     def shrunk(self, kept: np.ndarray) -> PieceTable:
         """The table with only this share of each piece."""
         return replace(self, share=self.share * kept, cover=self.cover * kept)

@@ -5,12 +5,32 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ..layers import Layer
 from ..overlap import Polygons
+from ..refusal import Refusal
 from .batches import holding, near, per_row
 
 TOO_MUCH = 0.25
 SAMPLE = 1000
 _ROWS_AT_ONCE = 50_000
+
+
+def refuse_if_stacked(layer: Layer) -> None:
+    outer, inner = covering_pairs(layer.polygons)
+    if len(outer):
+        parts, areas = inner[outer == outer[0]], layer.polygons.areas
+        verb = "is repeated by" if np.allclose(areas[parts], areas[outer[0]], rtol=0.02) else "is laid over"
+        cause = f"In {layer.name}, {layer.name_rows(outer[:1])} {verb} {layer.name_rows(parts)}"
+    elif heavy := heavy_overlap(layer.polygons):
+        excess, rows = heavy
+        cause = f"The regions of {layer.name} overlap on {excess:.0%} of their ground: {layer.name_rows(rows)}"
+    else:
+        return
+    fixes = [
+        "If the rows hold different things that add up: --overlap add",
+        "If they describe the same ground twice, let the earlier row stand: --overlap first",
+    ]
+    raise Refusal("overlapping-sources", f"{cause}, so that ground would count twice.", fixes)
 
 
 def covering_pairs(polygons: Polygons) -> tuple[np.ndarray, np.ndarray]:
@@ -25,7 +45,7 @@ def covering_pairs(polygons: Polygons) -> tuple[np.ndarray, np.ndarray]:
         keep = keep & (filled[outer] >= 0.5 * areas[outer])
         return outer[keep], inner[keep]
 
-    # Each test is dearer than the last, and leaves fewer pairs for the next.
+    # Each test costs more than the last, and leaves fewer pairs for the next.
     outer, inner = filling((outer != inner) & (areas[inner] > 0))
     outer, inner = filling(per_row(polygons, _holds_a_point_of, outer, inner))
     outer, inner = filling(per_row(polygons, _shared_area, outer, inner) >= 0.9 * areas[inner])

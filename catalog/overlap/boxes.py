@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .effort import Table, in_threads
+from .pairs import places_in
 from .polygons import Polygons
 
 if TYPE_CHECKING:
@@ -19,14 +20,14 @@ def shared_by_boxes(a: Polygons, b: Polygons, i: np.ndarray, j: np.ndarray, side
     from .tiles import placed_boxes
 
     others, tree = b.index
-    keys, grids = i * len(b) + j, np.hstack([a.bounds[:, :2], (a.bounds[:, 2:] - a.bounds[:, :2]) / side])
+    place_of = places_in((i, j), b)
+    grids = np.hstack([a.bounds[:, :2], (a.bounds[:, 2:] - a.bounds[:, :2]) / side])
 
     def measure(job: tuple[Tiles, np.ndarray]) -> Table:
         tiles, chosen = job
         found, q = tree.query(placed_boxes(tiles, chosen))
-        asked = tiles.owners[chosen[found]] * len(b) + others.owners[q]
-        pair = np.searchsorted(keys, asked)
-        listed = keys.take(pair, mode="clip") == asked
+        pair = place_of(tiles.owners[chosen[found]], others.owners[q])
+        listed = pair >= 0
         p, q, (pairs, place) = chosen[found[listed]], q[listed], np.unique(pair[listed], return_inverse=True)
         areas = np.zeros((len(pairs), side, side))
         add_box_areas(tiles, others, p, q, grids[tiles.owners[p]], edge_tables((tiles, p), (others, q)), place, areas)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.base import BaseContext
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])

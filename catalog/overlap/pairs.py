@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +48,20 @@ def summed(rows: list[np.ndarray], area: np.ndarray, noise: np.ndarray | None = 
     real = area > (0 if noise is None else np.add.reduceat(noise[order], firsts))
     kept = order[firsts[real]]
     return (*(column[kept] for column in rows), area[real])
+
+
+def places_in(pairs: Table, second: Polygons) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """A function that finds pairs of rows in a table, and gives −1 for those that are not there."""
+    keys = pairs[0].astype(np.int64) * len(second) + pairs[1]
+    order = np.argsort(keys)
+    keys, order = np.append(keys[order], np.iinfo(np.int64).max), np.append(order, -1)
+
+    def places(i: np.ndarray, j: np.ndarray) -> np.ndarray:
+        asked = i * len(second) + j
+        found = np.searchsorted(keys, asked)
+        return np.where(keys[found] == asked, order[found], -1)
+
+    return places
 
 
 def _tile_pairs(passing: Polygons, indexed: Polygons, progress: Report | None) -> Table:

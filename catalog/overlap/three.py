@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
 from .effort import Table, geos_seconds, kernel_pays, table_of
-from .pairs import summed
+from .pairs import places_in, summed
 from .polygons import Polygons
 
 if TYPE_CHECKING:
@@ -95,21 +94,11 @@ def _same_rows(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndar
     return here, order[np.arange(len(here)) + (stop - np.cumsum(stop - first))[here]]
 
 
-def _listing(pairs: Table, other: Polygons) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """A test of which pairs of rows are in a table that is not empty."""
-    keys = np.sort(pairs[0].astype(np.int64) * len(other) + pairs[1])
-
-    def listed(i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        asked = i * len(other) + j
-        return keys.take(np.searchsorted(keys, asked), mode="clip") == asked
-
-    return listed
-
-
 def _by_geos(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> Table:
     parts, pair = shapely.get_parts(shapely.intersection(a.shapes[ab[0]], b.shapes[ab[1]]), return_index=True)
     part, k = c.tree.query(parts)
-    part, k = _chosen((part, k), (shapely.area(parts)[part] > 0) & _listing(ac, c)(ab[0][pair[part]], k))
+    is_listed = places_in(ac, c)(ab[0][pair[part]], k) >= 0
+    part, k = _chosen((part, k), (shapely.area(parts)[part] > 0) & is_listed)
     area = shapely.area(shapely.intersection(parts[part], c.shapes[k]))
     return ab[0][pair[part]], ab[1][pair[part]], k, area, np.zeros(len(k))
 
@@ -120,15 +109,15 @@ def _by_kernel(a: Polygons, b: Polygons, c: Polygons, ab: Table, ac: Table) -> T
     from .tiles import placed_boxes
 
     (seconds, tree_b), (thirds, tree_c) = b.index, c.index
-    in_ab, in_ac = _listing(ab, b), _listing(ac, c)
+    in_ab, in_ac = places_in(ab, b), places_in(ac, c)
 
     def measure(job: tuple[Tiles, np.ndarray]) -> Table:
         tiles, chosen = job
         found, q = tree_b.query(placed_boxes(tiles, chosen))
-        p, q = _chosen((chosen[found], q), in_ab(tiles.owners[chosen[found]], seconds.owners[q]))
+        p, q = _chosen((chosen[found], q), in_ab(tiles.owners[chosen[found]], seconds.owners[q]) >= 0)
         one, other = placed_boxes(tiles, p), placed_boxes(seconds, q)
         found, r = tree_c.query(np.hstack([np.maximum(one, other)[:, :2], np.minimum(one, other)[:, 2:]]))
-        p, q, r = _chosen((p[found], q[found], r), in_ac(tiles.owners[p[found]], thirds.owners[r]))
+        p, q, r = _chosen((p[found], q[found], r), in_ac(tiles.owners[p[found]], thirds.owners[r]) >= 0)
         area, noise = triple_areas(tiles, seconds, thirds, p, q, r, edge_tables((tiles, p), (seconds, q), (thirds, r)))
         return _chosen((tiles.owners[p], seconds.owners[q], thirds.owners[r], area, noise), area != 0)
 
