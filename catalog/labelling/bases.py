@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -32,24 +33,24 @@ class Bases:
     def __init__(self, clues: Clues, labels: Mapping[str, Label], area_is_km2: bool) -> None:
         self.clues, self.sample, self.labels, self.area_is_km2 = clues, clues.sample, labels, area_is_km2
         self.amounts = [name for name in self.sample.names if labels[name].kind is Kind.EXTENSIVE]
+        self._largest = cache(self._find_largest)
 
     def of(self, name: str) -> Base:
-        at, reading = self.sample.names.index(name), self.clues.readings[name]
+        at, reading = self.sample.places[name], self.clues.readings[name]
         stated = stated_scale(reading, self.sample.values[:, at])
         if base := self._computed(at, reading):
             # A name's "per head" says nothing of a base column that may be in thousands; "percent" holds regardless.
             return replace(base, scale=stated) if base.scale is None and "percent" in reading.cues else base
         base = self._named(reading) or self._guessed(reading)
-        in_units = base.per not in self.amounts or self.sample.whole[self.sample.names.index(base.per)]
+        in_units = base.per not in self.amounts or self.sample.whole[self.sample.places[base.per]]
         return replace(base, scale=base.scale or (stated if in_units or "percent" in reading.cues else None))
 
     def _is_amount(self, at: int | None) -> bool:
         return at is None or at == self.sample.area or self.labels[self.sample.names[at]].kind is Kind.EXTENSIVE
 
     def _computed(self, at: int, reading: Reading) -> Base | None:
-        fits = [
-            r for r in self.clues.ratios if r.result == at and self._is_amount(r.base) and self._is_amount(r.amount)
-        ]
+        fits = [ratio for ratio in self.clues.ratios_with[at] if ratio.result == at]
+        fits = [ratio for ratio in fits if self._is_amount(ratio.base) and self._is_amount(ratio.amount)]
         if not fits:
             return None
         # Of several fits the closest wins. Whole numbers are exact, but fit any multiple of the base as well.
@@ -117,12 +118,12 @@ class Bases:
                 return Base(column, evidence=f"`{column}` may be its base, but nothing in the layer proves it")
         return Base(next(iter(reading.things), None))
 
-    def _largest(self, thing: str) -> str | None:
+    def _find_largest(self, thing: str) -> str | None:
         readings = self.clues.readings
         names = [name for name in self.amounts if thing in readings[name].things and self.labels[name].settled]
         return max(
             names,
-            key=lambda name: (readings[name].total_of == thing, self._total(self.sample.names.index(name))),
+            key=lambda name: (readings[name].total_of == thing, self._total(self.sample.places[name])),
             default=None,
         )
 

@@ -21,7 +21,7 @@ from .shape import Features, holds_numbers
 _CONTRADICTION = 30  # odds at which the values overrule a name
 _SURE_OF_VALUES = 0.98  # a wrong amount is summed unasked, whereas a wrong rate still lacks its base
 _FEW_ROWS = 15
-_STATISTICS = {"median", "extreme", "margin", "log", "rank", "inequality"}
+_STATISTICS = {"median", "extreme", "margin", "log", "rank", "inequality", "maybe_statistic"}
 _NUMBERING = re.compile(r"^id|(id|no|obs|_i?)$", re.IGNORECASE)  # POLYID, NEIGNO, ArcInfo's COVER_
 _RIVAL = {Kind.EXTENSIVE: Kind.INTENSIVE, Kind.INTENSIVE: Kind.EXTENSIVE}
 
@@ -75,6 +75,8 @@ class Verdict:
         if not self.named_as(Kind.EXTENSIVE):
             if self.named_as(Kind.INTENSIVE) and not summed:
                 return "its name suggests a rate, and no arithmetic proves otherwise"
+            if "identifier" in self.cues and not summed:
+                return "its name suggests a code"
             if self.column.count() < _FEW_ROWS and not summed:
                 return "there are too few rows to tell from its values"
             # Scores add up and move together as counts do, but unlike counts they hardly vary.
@@ -90,6 +92,8 @@ class Verdict:
         return None
 
     def _rate(self) -> str | None:
+        if self.column.dropna().isin([0, 1]).all() and not self.cues & {"percent", "share", "rate"}:
+            return "it holds only 0 and 1, as a flag does"
         if "identifier" in self.cues and self.has("whole"):
             return "its name suggests a code"
         if self.named_as(Kind.INTENSIVE) or self.has("adds_to_100"):

@@ -37,9 +37,9 @@ def explain(clues: Clues, at: int, kind: Kind, features: Features, size: int | N
     sample, name = clues.sample, clues.columns[at]
     sentences = []
     if kind is Kind.EXTENSIVE and max(features.get("numerator", 0), features.get("denominator", 0)) > 0.4:
-        ratios = [ratio for ratio in clues.ratios if at in (ratio.amount, ratio.base)]
+        ratios = [ratio for ratio in clues.ratios_with[at] if ratio.result != at]
         sentences.append(max(ratios, key=lambda r: (not sample.whole[r.result], r.strength)).sentence(sample))
-    sentences += [found.sentence(sample) for found in clues.sums if at in found.members][:1]
+    sentences += [found.sentence(sample) for found in clues.sums_with[at][:1]]
     if at in clues.logarithms:
         sentences.append(f"it is the logarithm of {sample.quoted(clues.logarithms[at])}")
     if name in clues.margins:

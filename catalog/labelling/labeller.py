@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..labels import Kind, Label
-from .bases import Bases
+from .bases import AREA, Base, Bases
 from .clues import KINDS, Clues
 from .doubts import Verdict
 from .explanations import explain
@@ -47,21 +47,34 @@ def label_columns(
 
 
 def label_clues(clues: Clues, model: Model, declared: Mapping[str, Label], area_is_km2: bool) -> dict[str, Label]:
+    """The kinds come first, since only an amount can be a base."""
     fixed = {name: label.kind for name, label in declared.items()}
+    labels = {
+        label.name: declared.get(label.name) or _by_type(label.name, clues.sample.column(label.name)) or label
+        for label in _kinds(clues, model, fixed)
+    }
+    bases = Bases(clues, labels, area_is_km2)
+    for name in clues.sample.names:
+        if labels[name].kind is Kind.INTENSIVE and labels[name].per is None:
+            labels[name] = _with_base(labels[name], bases.of(name))
+        if name not in declared:
+            labels[name] = replace(labels[name], unit=unit_of(labels[name], clues.readings[name]))
+    return labels
+
+
+def _kinds(clues: Clues, model: Model, fixed: Mapping[str, Kind]) -> Iterator[Label]:
     first = model.first_pass(clues, fixed)
     features, sizes = clues.together(first), clues.sizes(first)
     beliefs = model.second_pass(features)
     blind = clues.nameless()
     by_values = model.second_pass(blind.together(model.first_pass(blind, fixed)))
-
-    labels = {}
     for at, name in enumerate(clues.columns):
         kind, confidence = KINDS[beliefs[at].argmax()], min(float(beliefs[at].max()), SUREST)
         evidence = explain(clues, at, kind, features[at], sizes.get(at))
-        if reason := Verdict(clues.sample.table.loc[:, name], kind, confidence, features[at], by_values[at]).doubt():
+        if reason := Verdict(clues.sample.column(name), kind, confidence, features[at], by_values[at]).doubt():
             confidence = min(confidence, _DOUBTED)
             evidence.append(reason)
-        inferred = Label(
+        yield Label(
             name,
             kind,
             margin_of=clues.margins.get(name) if kind is Kind.OTHER else None,
@@ -69,29 +82,21 @@ def label_clues(clues: Clues, model: Model, declared: Mapping[str, Label], area_
             settled=confidence >= SETTLED,
             evidence=tuple(evidence),
         )
-        labels[name] = declared.get(name) or _by_type(name, clues.sample.table.loc[:, name]) or inferred
 
-    bases = Bases(clues, labels, area_is_km2)
-    for name in clues.sample.names:
-        label = labels[name]
-        if label.kind is Kind.INTENSIVE and label.per is None:
-            base = bases.of(name)
-            evidence = label.evidence
-            if base.evidence:
-                evidence = (base.evidence, *evidence) if base.settled else (*evidence, base.evidence)
-            settled = base.settled and label.settled
-            scale = label.scale or base.scale
-            labels[name] = replace(
-                label,
-                per=base.per,
-                scale=scale,
-                per_settled=settled,
-                evidence=evidence,
-                is_density=base.per == "area" and scale is not None,
-            )
-        if name not in declared:
-            labels[name] = replace(labels[name], unit=unit_of(labels[name], clues.readings[name]))
-    return labels
+
+def _with_base(label: Label, base: Base) -> Label:
+    evidence = label.evidence
+    if base.evidence:
+        evidence = (base.evidence, *evidence) if base.settled else (*evidence, base.evidence)
+    scale = label.scale or base.scale
+    return replace(
+        label,
+        per=base.per,
+        scale=scale,
+        per_settled=base.settled and label.settled,
+        evidence=evidence,
+        is_density=base.per == AREA and scale is not None,
+    )
 
 
 def _by_type(name: str, column: pd.Series) -> Label | None:

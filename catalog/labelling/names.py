@@ -22,7 +22,7 @@ class Per:
     """A phrase such as "per 1,000 inhabitants". It is `plain` unless further words narrow or adjust the base."""
 
     base: str | None
-    scale: float
+    scale: float | None
     plain: bool
 
 
@@ -39,6 +39,11 @@ class Reading:
     unit: str | None = None
 
     @property
+    def variable(self) -> tuple[str, ...]:
+        """The words without their numbers, which are mostly years."""
+        return tuple(word for word in self.words if not word.isdigit())
+
+    @property
     def is_density(self) -> bool:
         return "density" in self.cues or (self.per is not None and self.per.base == "area")
 
@@ -48,7 +53,7 @@ def read_name(name: str, description: str = "") -> Reading:
     words, described = words_of(name), words_of(description)
     texts = {"name": words, "description": described}
     things = tuple(dict.fromkeys(key for text in texts.values() for key, _, _ in word_list("things").find(text)))
-    per = _conventional_base(name) or _per(words) or _per(described)
+    per = _conventional_base(name) or _per(words) or _per(described) or _implied(words) or _implied(described)
     found: dict[str, str] = {}
     for source, text in texts.items():
         for cue, phrase in _cues(text):
@@ -140,6 +145,22 @@ def _per(words: tuple[str, ...]) -> Per | None:
         spread_out = unit != "m²" and _total_of(words[:start]) in _SPREAD_OUT
         if end == len(words) and (spread_out or _is_measure(words[:start])):  # `pop_km2`, `price_m2`
             return Per("area", vocabulary()["areas"][unit]["size"], plain=spread_out)
+    return None
+
+
+def _implied(words: tuple[str, ...]) -> Per | None:
+    """A base stated without "per": `gdppc`, `household size`, or a name that ends in "% of total population"."""
+    if any(key == "adjusted" for key, _, _ in word_list("grammar").find(words)):
+        return None
+    for thing, start, stop in word_list("implied").find(words):
+        rest = _without_filler(words[:start] + words[stop:])
+        only_mean = all(any(cue == "mean" for cue, _ in _cues((word,))) for word in rest)
+        scale = None if any(word.isdigit() for word in rest) else 1.0  # as in `cases_percap_100k`
+        return Per(thing, scale, plain=thing == "population" or only_mean)  # "renter household size" is narrower
+    for cue, start, stop in word_list("cues").find(words):
+        is_share_of = cue in ("percent", "share") and start > 0 and words[stop : stop + 1] == ("of",)
+        if is_share_of and (thing := _total_of(words[stop:])) in vocabulary()["things"]:
+            return Per(thing, None, plain=True)
     return None
 
 

@@ -67,7 +67,7 @@ def label_nested(
 
 def _settled(label: Label, kind: Kind, evidence: str, per: str | None) -> Label:
     if label.kind is not kind:
-        label = replace(label, kind=kind, per=None, scale=None, margin_of=None)
+        label = replace(label, kind=kind, per=None, scale=None, margin_of=None, unit=None, is_density=False)
     if per and not label.per_settled:
         label = replace(label, per=per, per_settled=True)
     return replace(label, settled=True, confidence=max(label.confidence, SUREST), evidence=(evidence, *label.evidence))

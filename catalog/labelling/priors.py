@@ -24,6 +24,8 @@ _EXPECTED = {
     ("intensive order_statistic other", _SLIGHT): "moves_with_rate",
     ("other", _STRONG): "logarithm name:has_estimate",
     ("other", _FAIR): "is_outline years centred",
+    ("identifier", _FAIR): "name:fits_code",
+    ("coordinate", _FAIR): "name:fits_degrees",
     ("nominal", _FAIR): "binary",
     ("identifier ordinal", _FAIR): "numbered never_repeats",
 }

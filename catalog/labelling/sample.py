@@ -10,6 +10,7 @@ import pandas as pd
 
 MOST_ROWS = 1500
 _FEWEST_VALUES = 30
+_LEADING, _NEAREST = 100, 400
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,24 @@ class Sample:
         """Whether all regions have one area, as a grid's cells do."""
         areas = self.values[self.values[:, -1] > 0, -1]
         return len(areas) > 0 and bool(np.log(areas).std() < 0.02)
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """How many values each row lacks."""
+        return np.isnan(self.values).sum(axis=1)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names)}
+
+    def partners(self, at: int) -> np.ndarray:
+        """The columns to compare one with. In a very wide table: the first, which hold totals, and the nearest."""
+        start = max(min(at - _NEAREST // 2, self.area - _NEAREST), _LEADING)
+        near = np.concatenate([np.arange(_LEADING), np.arange(start, start + _NEAREST)])
+        return near[(near != at) & (near < self.area)]
+
+    def column(self, name: str) -> pd.Series:
+        return self.table.loc[:, name]
 
     def quoted(self, column: int) -> str:
         return "area" if column == self.area else f"`{self.names[column]}`"

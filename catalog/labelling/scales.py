@@ -19,7 +19,7 @@ def stated_scale(reading: Reading, values: np.ndarray) -> float | None:
         return 1000.0
     if "percent" in reading.cues:
         return 100.0 if (sizes > 1).mean() >= 0.25 and (sizes <= 100).mean() >= 0.95 else None
-    if reading.per:
+    if reading.per and reading.per.scale:
         return reading.per.scale if reading.per.base != "area" else None
     # A share below a tenth in every row may be a small percentage.
     return 1.0 if "share" in reading.cues and 0.1 < sizes.max() <= 1 and np.median(sizes) < 1 else None

@@ -47,12 +47,12 @@ class WordList:
             for entry in _folded(entries).split():
                 self._keys[entry].append(key)
 
-    def find(self, words: tuple[str, ...], *, whole: bool = False) -> Iterator[tuple[str, int, int]]:
-        """Each match as its key and the range of words that it spans. `whole` leaves out parts of words."""
+    def find(self, words: tuple[str, ...]) -> Iterator[tuple[str, int, int]]:
+        """Each match as its key and the range of words that it spans."""
         for start in range(len(words)):
             for stop in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
                 phrase = "_".join(words[start:stop])
-                spellings = [phrase] if whole else [phrase, *_parts(phrase, inner=stop == start + 1)]
+                spellings = [phrase, *_parts(phrase, inner=stop == start + 1)]
                 if start == 0 and stop < len(words):
                     spellings.append(f"^{phrase}")
                 if start > 0 and stop == len(words):

@@ -19,8 +19,8 @@ def test_arithmetic_finds_a_rounded_ratio_among_many_columns(regions, scale, dec
 
 
 def test_a_very_wide_table_is_searched_nearby_and_at_its_start(regions, monkeypatch):
-    monkeypatch.setattr("tensity.catalog.labelling.ratios._NEAREST", 6)
-    monkeypatch.setattr("tensity.catalog.labelling.ratios._LEADING", 2)
+    monkeypatch.setattr("tensity.catalog.labelling.sample._NEAREST", 6)
+    monkeypatch.setattr("tensity.catalog.labelling.sample._LEADING", 2)
     columns = {f"v{at}": regions.count() for at in range(30)}
     rates = {"near": columns["v29"] / columns["v0"], "far": columns["v29"] / columns["v12"]}
     labels = regions.label(columns | {name: values.round(3) for name, values in rates.items()})
@@ -58,10 +58,28 @@ def test_parts_that_add_up_are_amounts(regions):
         ("cases_per_100k", None),
         ("unemployment_rate", None),
         ("rainfall", None),
+        ("gdpPercap", ("population", 1)),
+        ("cases_percap_100k", ("population", None)),
+        ("urban (% of total population)", ("population", 100)),
+        ("graduates (% of population aged 25+)", None),
+        ("debt_pcgdp", None),
     ],
 )
 def test_only_an_explicit_name_settles_a_base(regions, name, expected):
     assert base(regions.beside_people(name, regions.level(30).round(1))) == expected
+
+
+def test_household_size_is_per_household_unless_narrowed(regions):
+    sizes = {name: regions.level(2.4, 0.1).round(2) for name in ("avg_household_size", "avg_renter_household_size")}
+    labels = regions.label({"households": regions.count(0.4), **sizes})
+    assert [base(labels[name]) for name in sizes] == [("households", 1), None]
+
+
+def test_a_small_column_is_no_part_of_a_repeated_total(regions):
+    jobs = regions.level(5e4, 2).round() + 3000
+    density = (jobs / regions.area / 5e3).round(2)
+    labels = regions.label({"jobs": jobs, "all_jobs": jobs, "d": density})
+    assert not any("add up" in sentence for sentence in labels["d"].evidence)
 
 
 def test_two_populations_leave_the_base_open(regions):

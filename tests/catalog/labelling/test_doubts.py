@@ -48,3 +48,23 @@ def test_a_numbering_needs_a_name_to_be_a_code(regions):
 def test_a_few_nameless_rows_settle_nothing(make_regions):
     made = make_regions(4)
     assert not any(label.settled for label in made.label({"a": made.people, "b": made.level(20)}).values())
+
+
+@pytest.mark.parametrize("name", ["cases_upper", "Population lower bound", "CI90LBAll_2018", "pop_sd", "AREA_NUMBE"])
+def test_bounds_errors_and_codes_that_grow_with_size_are_not_counts(regions, name):
+    assert settled_as(regions.beside_people(name, regions.count())) is not Kind.EXTENSIVE
+
+
+@pytest.mark.parametrize("name", ["rate_sd", "pop_cv", "Coefficient of variation", "p95_pm25", "Peak ozone"])
+def test_errors_and_quantiles_are_not_rates(regions, name):
+    assert settled_as(regions.beside_people(name, regions.level(20).round(1))) is not Kind.INTENSIVE
+
+
+def test_one_variable_in_two_years_does_not_vouch_for_itself(regions):
+    per_head = regions.level(9000, 0.5)
+    labels = regions.label({"gdp60": per_head.round(), "gdp85": (per_head * regions.level(2, 0.15)).round()})
+    assert Kind.EXTENSIVE not in map(settled_as, labels.values())
+
+
+def test_a_flag_named_after_a_measurement_is_not_a_rate(regions):
+    assert settled_as(regions.beside_people("speed", 0 * regions.people)) is not Kind.INTENSIVE
