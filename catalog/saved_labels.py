@@ -42,11 +42,16 @@ def write_sidecar(path: Path, labels: Iterable[Label], *, overwrite: bool) -> No
     lines = []
     for label in labels:
         guess = label if label.settled else replace(label, per_settled=label.per is not None)
-        name, text = (json.dumps(part, ensure_ascii=False) for part in (label.name, as_declaration(guess)))
-        hint = f"  # perhaps per {json.dumps(label.per)}" if guess.per and not guess.per_settled else ""
+        name, text = _quoted(label.name), _quoted(as_declaration(guess))
+        hint = f"  # perhaps per {_quoted(guess.per)}" if guess.per and not guess.per_settled else ""
         lines.append(f"{'' if label.settled else '# '}{name} = {text}{hint}\n")
     with whole_file(path, overwrite) as temporary:
         temporary.write_text(_HEADER + "".join(lines), encoding="utf-8")
+
+
+def _quoted(text: str) -> str:
+    """A TOML string. It is JSON's, but for DEL."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _carried_path(data: Path) -> Path:

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from tensity.catalog import describe
@@ -24,3 +25,12 @@ def test_a_nested_layer_settles_what_one_alone_does_not():
 def test_a_frame_has_no_place_for_a_sidecar():
     with pytest.raises(Refusal, match="in memory"):
         describe(FINE).save()
+
+
+def test_names_with_control_characters_are_shown_on_one_line_and_saved(tmp_path):
+    names = ["Total\npopulation", "pct\x7f"]
+    pd.DataFrame({names[0]: [1200, 340, 5600], names[1]: [1.5, 20.1, 7.3]}).to_parquet(path := tmp_path / "t.parquet")
+    described = describe(path, declare={names[0]: "extensive", names[1]: "other"})
+    assert repr(described).splitlines()[-2].startswith("Total population  extensive")
+    described.save()
+    assert [label.confidence for label in describe(path).labels] == [1, 1]
