@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 Sign = Literal["+", "-", "*", "/"]
 
@@ -18,7 +18,8 @@ class Symbolic(ABC):
         """A number, in a form that combines with this value."""
 
     @abstractmethod
-    def apply(self, sign: Sign, other: Self) -> Self: ...
+    def apply(self, sign: Sign, other: Any) -> Self:
+        """`other` is of this value's own class."""
 
     def _with(self, sign: Sign, other: Self | float) -> Self:
         return self.apply(sign, self.constant(other) if isinstance(other, int | float) else other)

@@ -19,36 +19,37 @@ MOST_BYTES = 20_000_000
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class SavedStep(_Record):
     operation: str
-    inputs: list[int] = []
-    """Earlier steps of the same answer, numbered from 1."""
+    inputs: list[int] = Field(default=[], description="Earlier steps of the same answer, numbered from 1.")
     quantity: str
     kind: Kind
-    on: str
-    """`target`, `regions of LAYER`, `pieces of LAYER`, `points of LAYER` or `field of LAYER`."""
+    on: str = Field(
+        description="`target`, `regions of LAYER`, `pieces of LAYER`, `points of LAYER` or `field of LAYER`."
+    )
 
 
 class SavedAnswer(_Record):
     want: str
-    steps: list[SavedStep] = Field(min_length=1)
-    """The last one gives the answer."""
+    steps: list[SavedStep] = Field(min_length=1, description="The last one gives the answer.")
 
 
 class Workflow(_Record):
     format: Literal["tensity-workflow"]
     version: Literal[1]
-    sources: dict[str, str]
-    """Each layer's name and its path, from the workflow's folder."""
+    sources: dict[str, str] = Field(description="Each layer's name and its path, from the workflow's folder.")
     on: str | None = None
     options: Options = Options.model_construct()
-    labels: dict[str, str] = {}
-    """Every label that the plan acts on, in the words of `--declare`."""
-    pinned: dict[str, JsonValue] = {}
-    """The parameters of the methods that were chosen from the data, so that a rerun chooses nothing."""
+    labels: dict[str, str] = Field(
+        default={}, description="Every label that the plan acts on, in the words of `--declare`."
+    )
+    pinned: dict[str, JsonValue] = Field(
+        default={},
+        description="The parameters of the methods that were chosen from the data, so that a rerun chooses nothing.",
+    )
     answers: list[SavedAnswer] = Field(min_length=1)
 
 
