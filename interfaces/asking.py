@@ -29,10 +29,13 @@ def planned(wants: Sequence[str], question: dict[str, Any]) -> Plan:
     if not is_workflow and not (wants and "sources" in given):
         raise click.UsageError("Give a question and --from FILE, or a workflow's .json file.")
 
-    from ..planner import load, plan
-
     if is_workflow:
+        from ..planner import load
+
         return load(wants[0], scheduler=scheduler)
+
+    from ..planner import plan
+
     declare = split_specs(given.pop("declare", None))
     while True:
         try:

@@ -143,7 +143,7 @@ question = together(
         "--method",
         metavar="NAME",
         shell_complete=completion.methods,
-        help="How amounts are spread inside a source region, such as area. Default: the one that tests best on your data.",
+        help="How amounts are spread inside a source region, such as area. Default: the best in a test on your data.",
     ),
     click.option(
         "--weights",

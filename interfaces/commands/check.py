@@ -19,6 +19,8 @@ from ..terminal import REFUSED, echo, echo_json
 def command(subject: str, as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
     """Type-check a chain or a workflow, and offer the repair.
 
+    A CHAIN is a column and then operations, joined by arrows. `tensity operations` lists them.
+
     \b
       tensity check "rate -> mereoSum -> choropleth" --declare "rate=intensive per pop"
       tensity check "rate -> tobler.area_interpolate(intensive_variables)" --from tracts.gpkg --on wards.gpkg

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,19 +10,33 @@ from .. import completion, flags
 from ..asking import planned
 from ..terminal import echo, echo_json
 
+if TYPE_CHECKING:
+    from ...planner import Plan
+
+Explained = tuple[dict[str, Any], str]
+"""As data, and as text."""
+
 
 @click.command("explain")
 @flags.words("words", "[WANT...|WORKFLOW|CHAIN CHAIN|STATE STATE]", required=False)
 @flags.question
-@click.option("--chain", "chains", multiple=True, metavar="CHAIN", help="Compare it with the plan, or with a second.")
+@click.option(
+    "--chain",
+    "chains",
+    multiple=True,
+    metavar="CHAIN",
+    help="A chain to compare with the plan. Give two to compare them.",
+)
 @click.option("--verify", is_flag=True, help="Run both sides of each comparison, and show the largest difference.")
-@click.option("--trace", metavar="REGION", help="Which sources gave how much to it: a name, COLUMN=VALUE or row:3.")
+@click.option(
+    "--trace", metavar="REGION", help="List what each source gave to this region: a name, COLUMN=VALUE or row:3."
+)
 @click.option("--methods", is_flag=True, help="Write a methods paragraph for a report.")
 @click.option(
     "--recipe",
     metavar="SYSTEM",
     shell_complete=completion.systems,
-    help="The plan for arcgis, grass, postgis, qgis, sf or tobler.",
+    help="Write the plan as commands for arcgis, grass, postgis, qgis, sf or tobler.",
 )
 @flags.as_json
 def command(
@@ -49,32 +63,49 @@ def command(
     Without data, two chains or the paths between two states:
       tensity explain "mereoDiv" "intensify -> interpolate -> extensify"
       tensity explain "coarse ERA" "fine ERA"
+
+    A state is an amount (ERA) or a rate (IRA), on coarse or fine regions.
     """
     if sum(map(bool, [chains or verify or trace, methods, recipe])) > 1:
         raise click.UsageError("--methods and --recipe each stand alone, without --chain, --verify or --trace.")
-    are_chains = any(arrow in word for word in words for arrow in ("->", "→"))
-    if len(pair := words + chains) == 2 and (not words or are_chains or not (question["sources"] or chains)):
+    if _names_a_pair(words, chains, bool(question["sources"])):
         if trace or methods or recipe:
             raise click.UsageError("--trace, --methods and --recipe need a question and --from FILE, or a workflow.")
-        record, text = _of_pair(pair[0], pair[1], verify, flags.given(question))
+        first, second = words + chains
+        record, text = _of_pair(first, second, verify, flags.given(question))
     elif recipe:
-        from ...planner.systems.recipes import recipe as recipe_for
-        from ...planner.systems.recipes import recipe_text
-
-        text = recipe_text(record := recipe_for(planned(words, question), recipe))
+        record, text = _of_recipe(planned(words, question), recipe)
     else:
-        plan = planned(words, question)
-
-        from ...planner.explaining.layout import wrapped
-        from ...planner.explaining.reasons import explanation
-        from ...planner.explaining.text import explanation_text
-
-        record = explanation(plan, chains, verify=verify, trace=trace)
-        text = "\n".join(wrapped(record["methods"])) if methods else explanation_text(record)
-    echo_json(record) if as_json else echo(text)
+        record, text = _of_plan(planned(words, question), chains, verify, trace, methods)
+    if as_json:
+        echo_json(record)
+    else:
+        echo(text)
 
 
-def _of_pair(first: str, second: str, verify: bool, question: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def _names_a_pair(words: tuple[str, ...], chains: tuple[str, ...], has_sources: bool) -> bool:
+    """Whether the arguments are two chains or two states, and not questions."""
+    has_arrow = any(arrow in word for word in words for arrow in ("->", "→"))
+    return len(words + chains) == 2 and (not words or has_arrow or not (has_sources or chains))
+
+
+def _of_plan(plan: Plan, chains: tuple[str, ...], verify: bool, trace: str | None, methods: bool) -> Explained:
+    from ...planner.explaining.layout import wrapped
+    from ...planner.explaining.reasons import explanation
+    from ...planner.explaining.text import explanation_text
+
+    record = explanation(plan, chains, verify=verify, trace=trace)
+    return record, "\n".join(wrapped(record["methods"])) if methods else explanation_text(record)
+
+
+def _of_recipe(plan: Plan, system: str) -> Explained:
+    from ...planner.systems.recipes import recipe, recipe_text
+
+    record = recipe(plan, system)
+    return record, recipe_text(record)
+
+
+def _of_pair(first: str, second: str, verify: bool, question: dict[str, Any]) -> Explained:
     from ...planner.explaining.chains import compare_chains
     from ...planner.explaining.paths import paths_between, state_named
     from ...planner.explaining.text import comparison_text, paths_text

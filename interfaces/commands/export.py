@@ -13,11 +13,16 @@ from ..terminal import echo
 
 @click.command("export")
 @flags.words("wants", "WORKFLOW|WANT...")
-@click.option("--to", required=True, type=click.Choice(["python", "notebook", "cwl", "snakemake", "sql", "rdf", "ape"]))
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["python", "notebook", "cwl", "snakemake", "sql", "rdf", "ape"]),
+    help="The format. sql is for PostGIS, rdf is linked data, and ape is for the APE workflow synthesizer.",
+)
 @flags.output("FILE", "The file to write. What else it needs is written beside it.", required=True)
 @flags.question
 def command(wants: tuple[str, ...], to: str, output: str, overwrite: bool, **question: Any) -> None:
-    """Write a plan as a script, a workflow for another engine, SQL or linked data.
+    """Write a plan as a script, as SQL, or for another engine.
 
     \b
       tensity export workflow.json --to python -o plan.py

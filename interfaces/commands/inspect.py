@@ -24,7 +24,7 @@ from ..terminal import echo, echo_json
 @click.option("--save", is_flag=True, help="Write the labels to FILE.labels.toml, to edit and for later runs to read.")
 @flags.overwrite
 def command(file: str, as_json: bool, save: bool, overwrite: bool, **options: Any) -> None:
-    """Say which columns are counts, which are rates and of what, and why.
+    """Say which columns are counts and which are rates, and why.
 
     \b
       tensity inspect tracts.gpkg

@@ -25,9 +25,13 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
     help="choropleth, isopleth, symbols or categorical; for memberships also charts, cartogram, sweep or alternatives. "
     "Default: by type.",
 )
-@click.option("--cells", type=int, default=12, show_default=True, help="The width of a grid of membership charts.")
-@click.option("--classes", type=int, default=6, show_default=True, help="The number of classes of a rate.")
-@click.option("--scheme", metavar="NAME", help="natural, quantiles, equal, headtail, stdmean or boxplot.")
+@click.option(
+    "--cells", type=int, metavar="N", default=12, show_default=True, help="The width of a grid of membership charts."
+)
+@click.option("--classes", type=int, metavar="N", default=6, show_default=True, help="The number of classes of a rate.")
+@click.option(
+    "--scheme", metavar="NAME", help="How breaks are found: natural, quantiles, equal, headtail, stdmean or boxplot."
+)
 @click.option("--breaks", callback=_numbers, metavar="A,B,...", help="Your own breaks between classes.")
 @click.option("--title", metavar="TEXT", help="The title of the first map.")
 @click.option("--with-sources", is_flag=True, help="Draw the sources beside each answer.")

@@ -20,6 +20,8 @@ from ..terminal import echo, echo_json
 def command(wants: tuple[str, ...], as_json: bool, output: str | None, overwrite: bool, **question: Any) -> None:
     """Rank the ways to answer a question, without running one.
 
+    A WANT is written as for `tensity run`.
+
     \b
       tensity plan "pop per km2" --from tracts.gpkg --on wards.gpkg
       tensity plan rate --from tracts.gpkg --on by:county --declare "rate=intensive per pop" -o workflow.json

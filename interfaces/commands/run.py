@@ -27,7 +27,10 @@ def command(
     report: str | None,
     **question: Any,
 ) -> None:
-    """Answer a question by the best plan, or repeat a saved workflow.
+    """Answer a question by the best plan, or repeat a workflow.
+
+    A WANT is a column, "pop per km2", "poor per pop", arithmetic, or a call such as "mean(pop)" or "hot_spots(rate)".
+    "NAME = ..." names the result's column, and backticks quote an odd name. `tensity operations` lists the calls.
 
     \b
       tensity run pop "share = 100 * poor / pop" --from tracts.gpkg --on wards.gpkg -o answer.gpkg

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from ...catalog.refusal import Refusal
 from .. import flags
 from ..terminal import echo, echo_json
 
@@ -28,12 +29,16 @@ def command(name: str | None, every: bool, output: str | None, overwrite: bool) 
     from ...catalog.files import whole_file
     from ...planner.requests.schemas import SCHEMAS
 
-    if output:
-        Path(output).mkdir(exist_ok=True)
-    for each in [name] if name else SCHEMAS:
-        if not output:
-            echo_json(SCHEMAS[each]())
-            continue
-        with whole_file(path := Path(output, f"{each}.schema.json"), overwrite) as temporary:
+    if name and not output:
+        echo_json(SCHEMAS[name]())
+        return
+    folder = Path(str(output))
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise Refusal("cannot-write", f"The folder {folder} cannot be made: {error.strerror}.") from None
+    paths = {each: folder / f"{each}.schema.json" for each in ([name] if name else SCHEMAS)}
+    for each, path in paths.items():
+        with whole_file(path, overwrite) as temporary:
             temporary.write_text(json.dumps(SCHEMAS[each](), indent=2) + "\n", encoding="utf-8")
-        echo(f"Wrote {path}")
+    echo("\n".join(f"Wrote {path}" for path in paths.values()))

@@ -36,7 +36,7 @@ _limits = flags.together(
 
 @click.group("serve")
 def command() -> None:
-    """Answer other programs: language-model agents (mcp) or GIS clients (ogc).
+    """Serve language-model agents (mcp) or GIS clients (ogc).
 
     \b
       tensity serve mcp --root data

@@ -27,19 +27,21 @@ def command(
 ) -> None:
     """Run one step of a workflow, as exported CWL and Snakemake do.
 
+    1.4 is step 4 of the first answer, as `tensity explain` numbers them.
     Earlier steps whose values are not given are run too.
 
     \b
       tensity step workflow.json 1.4 -o split.parquet
       tensity step workflow.json result --input split.parquet -o answer.gpkg
     """
-    from ...planner.exports.resuming import Resumed
+    from ...planner.exports.job_runner import JobRunner
     from ...planner.running.output import run_text, write
 
-    resumed = Resumed(workflow, layers, inputs)
+    runner = JobRunner(workflow, layers, inputs)
     if address != "result":
-        resumed.run(address, output, overwrite=overwrite)
+        runner.run(address, output, overwrite=overwrite)
         return
-    result = (plan := resumed.plan()).run()
+    plan = runner.plan()
+    result = plan.run()
     write(plan, result, output, overwrite=overwrite)
     echo(run_text(plan, result, output))

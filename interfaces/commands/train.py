@@ -1,4 +1,4 @@
-"""`tensity train`: fit the labeller to a user's own layers."""
+"""`tensity train`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..terminal import echo
 @click.option("--from-scratch", is_flag=True, help="Start afresh, instead of adjusting the shipped model.")
 @click.option("--synthesise/--no-synthesise", default=True, help="Also learn from made-up attributes (the default).")
 def command(sources: tuple[str, ...], output: str, from_scratch: bool, synthesise: bool, overwrite: bool) -> None:
-    """Retrain the labeller on your own labels or on synthesised attributes.
+    """Retrain the labeller on your own layers.
 
     A SOURCE is a file or a folder. Its labels come from the folder's labels.csv (columns: layer, column, kind), or
     else from the sidecar files that `tensity inspect --save` writes. A layer without labels only lends its regions to

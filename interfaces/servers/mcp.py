@@ -19,9 +19,9 @@ from ...planner.question.options import Options
 from ...planner.requests.actions import ACTIONS, Action
 from ...planner.requests.messages import encode
 from ...planner.requests.schemas import served_schema
-from .brevity import ROWS, shortened
 from .limits import Limits
 from .pool import Pool
+from .short_replies import ROWS, shortened
 
 INSTRUCTIONS = """\
 Tensity moves attributes between sets of regions (tracts to wards, or to a grid) and picks the operations that are valid

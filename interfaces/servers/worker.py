@@ -23,23 +23,23 @@ def work(pipe: Connection, root: Path, other_drivers: set[str]) -> None:
     os.environ["PROJ_NETWORK"] = "OFF"
 
     from ...catalog.files.access import confined
-    from ...planner.requests.desk import Desk
     from ...planner.requests.messages import answer, encode, refused
+    from ...planner.requests.plan_cache import PlanCache
 
     keep_known_drivers(other_drivers)
     os.chdir(root)
-    desk = Desk()
+    cache = PlanCache()
     with confined(root), suppress(EOFError, ConnectionError):
         pipe.send("ready")
         while True:
             request = pipe.recv()
             try:
-                reply = answer(request, desk)
+                reply = answer(request, cache)
                 if len(content := encode(reply)) > MOST_REPLY_BYTES:
                     cause = f"The reply would be over {MOST_REPLY_BYTES // 10**6} MB."
                     raise Refusal("too-large", cause, ["Write the result to a file with `output`, or set `rows`."])
             except Exception as error:
-                desk = Desk()
+                cache = PlanCache()
                 content = encode(reply := refused(_as_refusal(error)))
             pipe.send((reply["refusal"]["code"] if "refusal" in reply else None, content))
 

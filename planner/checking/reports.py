@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...catalog.types import Type
@@ -42,12 +42,18 @@ def report_text(checked: Record) -> str:
     return "\n\n".join([*map(_answer_text, checked["answers"]), "\n".join([*checked["notes"], verdict])])
 
 
+def _fault_lines(answer: Record, step: int | None) -> Iterator[str]:
+    for fault in answer["faults"]:
+        if fault["step"] == step:
+            yield f"      {fault['severity']} {fault['code']}: {fault['cause']}"
+            yield f"      {fault['fix']}"
+
+
 def _answer_text(answer: Record) -> str:
     width = max(len(step["operation"]) for step in answer["steps"])
     lines = [answer["name"]]
-    for step in [*answer["steps"], None]:
-        lines += [f"  {step['step']:>2}. {step['operation']:<{width}}  {step['type']}"] if step else []
-        for fault in answer["faults"]:
-            if fault["step"] == (step and step["step"]):
-                lines += [f"      {fault['severity']} {fault['code']}: {fault['cause']}", f"      {fault['fix']}"]
+    for step in answer["steps"]:
+        lines.append(f"  {step['step']:>2}. {step['operation']:<{width}}  {step['type']}")
+        lines += _fault_lines(answer, step["step"])
+    lines += _fault_lines(answer, None)
     return "\n".join([*lines, f"  Repaired: {answer['repaired']}"] if answer["repaired"] else lines)

@@ -25,7 +25,7 @@ from ...operations.functions import FUNCTIONS
 from ...operations.operands import NUMBERS
 from ...operations.patterns import Bindings
 from ..question.meaning import Meaning, noun
-from .links import declared, takes
+from .syntax import declared, takes
 from .units import converted
 
 _ANYWHERE = Regions("")

@@ -11,15 +11,15 @@ from ...catalog.sources import Sources
 from ...catalog.targets.forms import Target
 from ..question.options import read_options
 from ..question.situation import Situation
-from .chains import Followed, chain_text
-from .links import EXAMPLE, parse_chain
-from .reading import follow_on_data, follow_without_data
+from .chains import CheckedChain, chain_text
 from .reports import Record, answer_record, report, type_text
+from .resolving import follow_on_data, follow_without_data
+from .syntax import EXAMPLE, parse_chain
 
 
 def follow(
     texts: Sequence[str], sources: Sources | None, on: Target, options: dict[str, Any]
-) -> tuple[list[Followed], Situation | None]:
+) -> tuple[list[CheckedChain], Situation | None]:
     chains, settings = [parse_chain(text) for text in texts], read_options(options)
     if sources is None:
         if on is not None:
@@ -39,7 +39,7 @@ def check_chain(text: str, sources: Sources | None = None, on: Target = None, **
     return report([chain_record(follow([text], sources, on, options)[0][0])])
 
 
-def chain_record(chain: Followed) -> Record:
+def chain_record(chain: CheckedChain) -> Record:
     start, flow = chain.start.quantity, chain.flow
     steps = zip([spoken(start), *map(str, chain.links)], map(type_text, chain.types), strict=True)
     repaired = chain_text(start, flow.links) if flow.repairable else None

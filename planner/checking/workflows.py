@@ -17,20 +17,21 @@ from ...catalog.types import Regions, Type
 from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
+from ..explaining.layout import call_text
 from ..plans import Plan, best_plan
 from ..proofs.writing import spelled, term_of
 from ..question.meaning import Meaning
 from ..question.references import References
 from ..question.situation import Situation
-from ..question.syntax import parse
+from ..question.syntax import Want, parse
 from ..search.routes import routes
 from ..workflows.format import SavedAnswer, SavedStep, Workflow, read_workflow
 from ..workflows.loading import replayed, situation_of
 from .chains import chain_text
-from .links import declared
 from .reports import Record, answer_record, report, type_text
 from .rules import Fault, Flow, Link, advance, redundant
-from .stages import catalog_of
+from .scopes import catalog_of
+from .syntax import declared
 
 Declare = Mapping[str, str] | Iterable[str] | None
 Faults = list[tuple[int | None, Fault]]
@@ -92,38 +93,41 @@ def _relabelled(path: Path, declare: Declare) -> Workflow:
 def _answer(answer: SavedAnswer, catalog: Catalog, unlabelled: Catalog, situation: Situation | None) -> Record:
     meaning = Meaning(References(catalog))
     flows, faults = _propagate(answer.steps, meaning)
-    first = len(flows) - 1
-    while (inputs := answer.steps[first].inputs) and 0 < inputs[0] <= first:
-        first = inputs[0] - 1
-    whole = all(flow.repairable for flow in flows)
-    repaired = chain_text(flows[first].quantity, flows[-1].links) if whole and faults else None
+    repaired = None
+    if faults and all(flow.repairable for flow in flows):
+        repaired = chain_text(flows[_chain_start(answer.steps)].quantity, flows[-1].links)
     faults += [(number, redundant("Nothing uses this step.", "Remove it.")) for number in _unused(answer.steps)]
-    was_sound = not any(fault.severity == "error" for _, fault in faults)
+    is_well_typed = not any(fault.severity == "error" for _, fault in faults)
     try:
         meaning.of(parse(answer.want, lambda name: bool(catalog.matches(name))).expression)
         if situation:
-            want = next(want for want in situation.wants if want.text == answer.want.strip())
             faults += _doubts(meaning, unlabelled)
-            if was_sound:
-                replayed(want, answer.steps, situation)
+        if situation and is_well_typed:
+            replayed(_want(answer, situation), answer.steps, situation)
     except Refusal as refusal:
-        if was_sound:
+        if is_well_typed:
             faults.append((None, Fault(refusal.code, refusal.cause, " ".join(refusal.fixes))))
-            repaired = _planned(answer, situation)
-    steps = [
-        (
-            step.operation + (f"({', '.join(map(str, step.inputs))})" if step.inputs else ""),
-            type_text(Type(flow.quantity, Regions(step.on))),
-        )
-        for step, flow in zip(answer.steps, flows, strict=True)
-    ]
-    return answer_record(answer.want, steps, faults, repaired)
+            repaired = _best_chain(answer, situation) if situation else None
+    types = [type_text(Type(flow.quantity, Regions(step.on))) for step, flow in zip(answer.steps, flows, strict=True)]
+    calls = [call_text(step.operation, step.inputs) for step in answer.steps]
+    return answer_record(answer.want, zip(calls, types, strict=True), faults, repaired)
 
 
-def _planned(answer: SavedAnswer, situation: Situation | None) -> str | None:
-    wants = [want for want in situation.wants if want.text == answer.want.strip()] if situation else []
+def _chain_start(steps: list[SavedStep]) -> int:
+    """The index of the step that the last one comes from, by way of each first input."""
+    index = len(steps) - 1
+    while (inputs := steps[index].inputs) and 0 < inputs[0] <= index:
+        index = inputs[0] - 1
+    return index
+
+
+def _want(answer: SavedAnswer, situation: Situation) -> Want:
+    return next(want for want in situation.wants if want.text == answer.want.strip())
+
+
+def _best_chain(answer: SavedAnswer, situation: Situation) -> str | None:
     try:
-        return spelled(term_of(routes(wants[0], situation)[0].step)) if situation else None
+        return spelled(term_of(routes(_want(answer, situation), situation)[0].step))
     except Refusal:
         return None
 
@@ -193,7 +197,8 @@ def _flow(step: SavedStep, inputs: list[Flow], meaning: Meaning) -> tuple[Flow, 
     fits = any(each.takes and value.kind in (each.takes[0].kinds or Kind) for each in declared(step.operation))
     if operation.algebraic or isinstance(operation.gives.quantity, Drawn) or not fits:
         return advance(inputs[0], link, meaning)
-    return replace(inputs[0], quantity=stated, links=(*inputs[0].links, link)[: None if operation.listed else -1]), None
+    links = (*inputs[0].links, link) if operation.listed else inputs[0].links
+    return replace(inputs[0], quantity=stated, links=links), None
 
 
 def _leaf(step: SavedStep, meaning: Meaning) -> Quantity | None:

@@ -14,8 +14,8 @@ from ...catalog.refusal import Refusal
 from ...catalog.sources import Sources, assume_decimal, open_sources
 from ...operations import REGISTRY, S
 from ...operations.maps import Drawn
-from ..checking.links import takes
 from ..checking.rules import can_take
+from ..checking.syntax import takes
 from ..question.meaning import Meaning
 from ..question.options import read_options
 from ..question.references import References
@@ -74,8 +74,8 @@ def advice_text(record: Record) -> str:
         )
     groups: dict[tuple, list[str]] = {}
     for each in record["columns"]:
-        rows = [("is", each["is"] if each["settled"] else "")]
-        rows += [("takes", ", ".join(each["operations"]) or "no operation" * each["settled"])]
-        rows += [("maps", ", ".join(each["maps"])), ("note", each["note"])]
+        rows = [("maps", ", ".join(each["maps"])), ("note", each["note"])]
+        if each["settled"]:
+            rows[:0] = [("is", each["is"]), ("takes", ", ".join(each["operations"]) or "no operation")]
         groups.setdefault(tuple(row for row in rows if row[1]), []).append(each["column"])
     return "\n".join(line for rows, names in groups.items() for line in [", ".join(names), *headed(rows)])

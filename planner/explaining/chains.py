@@ -9,10 +9,10 @@ from ...catalog.quantities import Scaled
 from ...catalog.refusal import Refusal
 from ...catalog.sources import Sources
 from ...catalog.targets.forms import Target
-from ..checking.chains import Followed
-from ..checking.links import parse_chain
-from ..checking.reading import follow_on_data
-from ..checking.stages import Layers, scaled
+from ..checking.chains import CheckedChain
+from ..checking.resolving import follow_on_data
+from ..checking.scopes import DataScope, scaled
+from ..checking.syntax import parse_chain
 from ..checking.typed_in import follow
 from ..proofs.comparison import Side, compare
 from ..question.syntax import Want
@@ -51,12 +51,12 @@ def sides_in(plan: Plan, texts: Sequence[str]) -> list[Side]:
     return [sides[text] for text in texts]
 
 
-def _side(chain: Followed, want: Want | None, goal: object = None) -> Side:
+def _side(chain: CheckedChain, want: Want | None, goal: object = None) -> Side:
     """A chain need not spell the constant factor of its question."""
-    step, stage = chain.step(), chain.stage
+    step, scope = chain.step(), chain.scope
     if isinstance(goal, Scaled) and goal.inner == step.type.quantity:
-        step = scaled(step, goal, stage)
+        step = scaled(step, goal, scope)
     errors = [fault.cause for fault in chain.errors]
-    if want is None or not isinstance(stage, Layers):
+    if want is None or not isinstance(scope, DataScope):
         return Side(step, errors=errors)
-    return Side(step, Route(Reading(want, step.type, stage, chain.meaning.references.labels), step), errors)
+    return Side(step, Route(Reading(want, step.type, scope, chain.meaning.references.labels), step), errors)

@@ -15,6 +15,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def call_text(operation: str, inputs: Sequence[int]) -> str:
+    """A step with the numbers of the steps that it takes: `mereoDiv(1, 2, 3)`."""
+    return f"{operation}({', '.join(map(str, inputs))})" if inputs else operation
+
+
 def wrapped(text: str) -> list[str]:
     return textwrap.wrap(text, 110, break_long_words=False, break_on_hyphens=False)
 

@@ -7,8 +7,8 @@ from typing import Any
 from ...catalog.refusal import Refusal
 from ...operations import S
 from ...operations.assumptions import sentences
-from ..checking.links import Typed, TypedChain, declared, takes
-from ..checking.reading import follow_without_data
+from ..checking.resolving import follow_without_data
+from ..checking.syntax import Typed, TypedChain, declared, takes
 from ..proofs.comparison import Side, compare
 from ..search.states import state_graph
 from ..search.steps import Step

@@ -9,7 +9,7 @@ from ...operations.assumptions import sentences
 from ..running.output import number
 from ..search.routes import Route
 from ..search.steps import arrows
-from .layout import headed, table
+from .layout import call_text, headed, table
 
 if TYPE_CHECKING:
     from ..plans import Plan
@@ -63,12 +63,7 @@ def explanation_text(record: Record) -> str:
 
 def _steps_text(steps: list[Record]) -> str:
     rows = [
-        (
-            f"{step['step']:>2}. {step['operation']}"
-            + f"({', '.join(map(str, step['inputs']))})" * bool(step["inputs"]),
-            step["formula"],
-            step["type"],
-        )
+        (f"{step['step']:>2}. {call_text(step['operation'], step['inputs'])}", step["formula"], step["type"])
         for step in steps
     ]
     lines = ["Steps"]
@@ -80,21 +75,24 @@ def _steps_text(steps: list[Record]) -> str:
 def comparison_text(record: Record) -> str:
     first, second = record["chains"]
     if proof := record["proof"]:
-        lines = ["Equivalent, by a proof that the checker has replayed", f"    {first}"]
-        for line in proof["lines"]:
-            lines.append(f"  = the same, since {line['aside']}" if line["aside"] else f"  = {line['chain']}")
-            lines.append(f"        law {line['law']}, {line['name']}: {line['statement']}")
-        lines += [] if proof["lines"] else ["  = the very same steps"]
-        lines += headed(("provided", text) for text in dict.fromkeys(line["condition"] for line in proof["lines"]))
+        lines = ["Equivalent, by a proof that the checker has replayed", f"    {first}", *_proof_lines(proof["lines"])]
     else:
         head = "Different" if record["differences"] else "Of one normal form, but the named laws give no proof"
-        lines = [
-            head,
-            *headed([("first", first), ("second", second), *(("because", d) for d in record["differences"])]),
-        ]
+        reasons = [("because", difference) for difference in record["differences"]]
+        lines = [head, *headed([("first", first), ("second", second), *reasons])]
     if found := record["verified"]:
         lines += headed(("verified", text) for text in _verified(found, proved=bool(proof)))
     return "\n".join(lines)
+
+
+def _proof_lines(rewrites: list[Record]) -> list[str]:
+    if not rewrites:
+        return ["  = the very same steps"]
+    lines = []
+    for each in rewrites:
+        lines.append(f"  = the same, since {each['aside']}" if each["aside"] else f"  = {each['chain']}")
+        lines.append(f"        law {each['law']}, {each['name']}: {each['statement']}")
+    return lines + headed(("provided", text) for text in dict.fromkeys(each["condition"] for each in rewrites))
 
 
 def _verified(found: Record, *, proved: bool) -> Iterable[str]:
@@ -111,24 +109,23 @@ def _verified(found: Record, *, proved: bool) -> Iterable[str]:
 
 
 def trace_text(name: str, trace: Record) -> str:
-    lines = [
-        f"{name} in {trace['region']} is {_shown(trace['value'])}; the sources cover {trace['coverage']:.1%} of it"
-    ]
-    for layer, sources in trace["layers"].items():
-        if not sources:
-            lines.append(f"  No region of {layer} lies under it.")
-            continue
-        values = [(part, column) for part in ("has", "gives") for column in sources[0][part]]
-        rows = [[layer, "of source", "of target", *(f"{part} {column}" for part, column in values)]]
-        for each in sources[:_SOURCES]:
-            shares = [f"{each[share]:.1%}" for share in ("share_of_source", "share_of_target")]
-            rows.append([each["source"], *shares, *(_shown(each[part][column]) for part, column in values)])
-        sums = [
-            _shown(sum(each[part][name] or 0 for each in sources)) if part == "gives" else "" for part, name in values
-        ]
-        lines += table([*rows, ["in all", "", f"{sum(each['share_of_target'] for each in sources):.1%}", *sums]])
-        lines += [f"  … and {len(sources) - _SOURCES:,} smaller ones, which --json lists"] if sources[_SOURCES:] else []
-    return "\n".join(lines)
+    head = f"{name} in {trace['region']} is {_shown(trace['value'])}; the sources cover {trace['coverage']:.1%} of it"
+    return "\n".join([head, *(line for layer in trace["layers"].items() for line in _source_lines(*layer))])
+
+
+def _source_lines(layer: str, sources: list[Record]) -> list[str]:
+    if not sources:
+        return [f"  No region of {layer} lies under it."]
+    has, gives = sources[0]["has"], sources[0]["gives"]
+    rows = [[layer, "of source", "of target", *(f"has {name}" for name in has), *(f"gives {name}" for name in gives)]]
+    for each in sources[:_SOURCES]:
+        shares = f"{each['share_of_source']:.1%}", f"{each['share_of_target']:.1%}"
+        rows.append([each["source"], *shares, *map(_shown, [*each["has"].values(), *each["gives"].values()])])
+    covered = sum(each["share_of_target"] for each in sources)
+    totals = [_shown(sum(each["gives"][name] or 0 for each in sources)) for name in gives]
+    lines = table([*rows, ["in all", "", f"{covered:.1%}", *[""] * len(has), *totals]])
+    rest = len(sources) - _SOURCES
+    return [*lines, f"  … and {rest:,} smaller ones, which --json lists"] if rest > 0 else lines
 
 
 def paths_text(record: Record) -> str:

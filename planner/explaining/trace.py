@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
-from ...catalog.quantities import AREA, Quantity, Weights, spoken
+from ...catalog.quantities import AREA, Weights, spoken
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.cells import Tiling
 from ...catalog.types import Pieces, Regions, Relation, Type
@@ -93,16 +93,16 @@ def _on_pieces(outcome: Outcome, transfer: Transfer) -> dict[str, np.ndarray]:
     elif setting.fine_support(transfer) != support:
         support, rows = setting.target, table.target
 
+    operands = setting.operands
+
     def is_given(type: Type) -> bool:
-        own = any(setting.operands.transfer(each) is transfer for each in _read(type.quantity, outcome))
-        amount = type.kind is Kind.EXTENSIVE and type.quantity != AREA and not isinstance(type.quantity, Weights)
-        return type.support == support and amount and (own or support != setting.target)
+        """On the target, only the amounts of this layer are its own."""
+        quantity = type.quantity
+        is_amount = type.kind is Kind.EXTENSIVE and quantity != AREA and not isinstance(quantity, Weights)
+        is_own = any(each in operands.columns and operands.transfer(each) is transfer for each in quantity.columns())
+        return type.support == support and is_amount and (is_own or support != setting.target)
 
     return {spoken(type.quantity): values[rows] for type, values in outcome.made.items() if is_given(type)}
-
-
-def _read(quantity: Quantity, outcome: Outcome) -> list[Any]:
-    return [column for column in quantity.columns() if column in outcome.route.reading.setting.operands.columns]
 
 
 def _plain(value: Any) -> Any:

@@ -6,7 +6,7 @@ import importlib
 import os
 from pathlib import Path
 
-from ...catalog.refusal import Refusal, suggestion
+from ...catalog.refusal import Refusal, optional, suggestion
 from ..plans import Plan
 from .bundle import Bundle
 
@@ -17,6 +17,8 @@ def export(plan: Plan, to: str, path: str | os.PathLike[str], *, overwrite: bool
     """Write the plan in one of `FORMATS`, with any files that it needs beside it."""
     if to not in FORMATS:
         raise Refusal("unknown-format", f"There is no export to {to}.", [suggestion(to, FORMATS)])
+    if to == "rdf":
+        optional("rdflib", "rdf")
     bundle = Bundle(plan, Path(path), overwrite)
     importlib.import_module(f".{to}", __name__).fill(bundle)
     bundle.write()

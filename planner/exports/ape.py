@@ -19,8 +19,8 @@ from ...operations.patterns import Bindings
 from ..plans import Plan
 from ..workflows.format import support_text
 from .bundle import Bundle
+from .naming import Names, printable
 from .vocabulary import OWN, class_name, kind_name, signatures
-from .words import Names, printable
 
 _NAMESPACES = {
     "xmlns:rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

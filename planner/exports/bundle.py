@@ -14,7 +14,7 @@ from ..plans import Plan
 from ..running.output import refuse_input
 from ..workflows.format import Workflow
 from ..workflows.saving import as_workflow
-from .words import Names
+from .naming import Names
 
 
 class Bundle:

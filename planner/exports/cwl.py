@@ -11,8 +11,8 @@ from urllib.parse import quote
 from ...catalog.files.datafile import stem
 from .bundle import Bundle
 from .jobs import COLLECTS, SHAPEFILE_PARTS, Job, LayerFile, add_workflow, jobs
+from .naming import described
 from .vocabulary import kind_iri
-from .words import described
 
 _NOT_YAML = {code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]}
 

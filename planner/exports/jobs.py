@@ -11,8 +11,8 @@ from pathlib import Path
 from ..plans import Plan
 from ..search.steps import Step
 from .bundle import Bundle
-from .resuming import addresses
-from .words import Names
+from .job_runner import addresses
+from .naming import Names
 
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 COLLECTS = "Mask what is missing, and add the answers and `coverage` to the target."

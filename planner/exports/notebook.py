@@ -8,7 +8,7 @@ from typing import Any
 
 from . import python
 from .bundle import Bundle
-from .words import comment, described
+from .naming import comment, described
 
 
 def fill(bundle: Bundle) -> None:

@@ -14,7 +14,7 @@ from ..search.steps import Step, arrows
 from ..stepwise import fitting
 from ..workflows.format import Workflow, support_text
 from .bundle import Bundle
-from .words import Names, comment, described, value_name
+from .naming import Names, comment, described, value_name
 
 INTRODUCTION = """A Tensity plan, step by step.
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import Any
 from urllib.parse import quote
+
+import rdflib
+from rdflib import URIRef
 
 from ...catalog.datasets import Dataset
 from ...catalog.labels import Kind, Label
 from ...catalog.quantities import Column, Quantity, published_rate, spoken
-from ...catalog.refusal import Refusal, optional
+from ...catalog.refusal import Refusal
 from ...catalog.types import Pieces, Support
 from ...operations import COARSE, FINE, REGISTRY, Operation, Slot
 from ...operations.assumptions import sentences
@@ -29,32 +31,26 @@ _PREFIXES = {
 
 
 class Graph:
-    """Triples, with terms written as `prefix:name`. Only a value that is already a node is not a literal."""
+    """Triples, with terms written as `prefix:name`. URIRef value that is not a `URIRef` is a literal."""
 
     def __init__(self) -> None:
-        self._rdflib = optional("rdflib", "rdf")
-        self.graph = self._rdflib.Graph()
+        self.graph = rdflib.Graph()
         for prefix, iri in _PREFIXES.items():
             self.graph.bind(prefix, iri)
 
-    def iri(self, iri: str) -> Any:
-        return self._rdflib.URIRef(iri)
-
-    def term(self, name: str) -> Any:
+    def term(self, name: str) -> URIRef:
         return self.graph.namespace_manager.expand_curie(name)
 
-    def add(self, subject: Any, *classes: Any, **properties: Any) -> Any:
+    def add(self, subject: URIRef, *classes: URIRef | str, **properties: object) -> URIRef:
         """`rdfs_label="x"` stands for `rdfs:label "x"`. A list gives several triples, and None gives none."""
         for each in classes:
-            self.graph.add((subject, self.term("rdf:type"), each if self._is_node(each) else self.term(each)))
+            self.graph.add((subject, rdflib.RDF.type, each if isinstance(each, URIRef) else self.term(each)))
         for name, values in properties.items():
-            for value in values if isinstance(values, list) else [] if values is None else [values]:
-                node = value if self._is_node(value) else self._rdflib.Literal(value)
-                self.graph.add((subject, self.term(name.replace("_", ":", 1)), node))
+            for value in values if isinstance(values, list) else [values]:
+                if value is not None:
+                    node = value if isinstance(value, URIRef) else rdflib.Literal(value)
+                    self.graph.add((subject, self.term(name.replace("_", ":", 1)), node))
         return subject
-
-    def _is_node(self, value: object) -> bool:
-        return isinstance(value, self._rdflib.URIRef)
 
 
 def fill(bundle: Bundle) -> None:
@@ -72,16 +68,16 @@ def fill(bundle: Bundle) -> None:
 def _ontology(graph: Graph) -> None:
     attribute = graph.add(graph.term("t:RegionAttribute"), "owl:Class")
     for kind in Kind:
-        graph.add(graph.iri(kind_iri(kind)), "owl:Class", rdfs_subClassOf=attribute, rdfs_label=str(kind))
+        graph.add(URIRef(kind_iri(kind)), "owl:Class", rdfs_subClassOf=attribute, rdfs_label=str(kind))
     for name in ("Tool", "Slot", "Regions", "Pieces", "Resolution"):
         graph.add(graph.term(f"t:{name}"), "owl:Class")
     for level in (FINE, COARSE):
         graph.add(graph.term(f"t:{level.name}"), "t:Resolution")
     for operation in REGISTRY:
-        kind = graph.add(_class(graph, operation), "owl:Class", rdfs_subClassOf=graph.term("wf:Operation"))
+        kind = graph.add(_class(operation), "owl:Class", rdfs_subClassOf=graph.term("wf:Operation"))
         graph.add(kind, rdfs_label=operation.name, rdfs_comment=operation.doc)
         for takes, gives in signatures(operation):
-            tool = _tool(graph, operation, takes[0] if takes else gives)
+            tool = _tool(operation, takes[0] if takes else gives)
             slots = [
                 _slot(graph, tool, at, *pair) for at, pair in enumerate(zip(operation.takes, takes, strict=True), 1)
             ]
@@ -89,21 +85,21 @@ def _ontology(graph: Graph) -> None:
             graph.add(tool, t_takes=slots, t_gives=_slot(graph, tool, None, operation.gives, gives))
 
 
-def _class(graph: Graph, operation: Operation) -> Any:
-    return graph.iri(OWN + class_name(operation))
+def _class(operation: Operation) -> URIRef:
+    return URIRef(OWN + class_name(operation))
 
 
-def _tool(graph: Graph, operation: Operation, first: Kind | None) -> Any:
+def _tool(operation: Operation, first: Kind | None) -> URIRef:
     """Declarations may share a name, as the two of mereoDiv do."""
     number = [each for each in REGISTRY if each.name == operation.name].index(operation) + 1
-    return graph.iri(f"{_class(graph, operation)}-{number}-{kind_name(first)}")
+    return URIRef(f"{_class(operation)}-{number}-{kind_name(first)}")
 
 
-def _slot(graph: Graph, tool: Any, position: int | None, slot: Slot, kind: Kind | None) -> Any:
-    node = graph.iri(f"{tool}-{position or 'result'}")
+def _slot(graph: Graph, tool: URIRef, position: int | None, slot: Slot, kind: Kind | None) -> URIRef:
+    node = URIRef(f"{tool}-{position or 'result'}")
     level = graph.term(f"t:{slot.on.name}") if slot.on in (FINE, COARSE) else None
     graph.add(node, t_position=position, t_resolution=level)
-    return graph.add(node, "t:Slot", t_kind=graph.iri(kind_iri(kind)), t_quantity=str(slot.quantity))
+    return graph.add(node, "t:Slot", t_kind=URIRef(kind_iri(kind)), t_quantity=str(slot.quantity))
 
 
 class _Instances:
@@ -123,13 +119,13 @@ class _Instances:
         for name, route in zip(self.plan.names, self.plan.routes, strict=True):
             self._workflow(name, route)
 
-    def _node(self, *path: object) -> Any:
-        return self.graph.iri("/".join([self._base, *(quote(str(part), safe="") for part in path)]))
+    def _node(self, *path: object) -> URIRef:
+        return URIRef("/".join([self._base, *(quote(str(part), safe="") for part in path)]))
 
-    def _regions(self, name: str) -> Any:
+    def _regions(self, name: str) -> URIRef:
         return self.graph.add(self._node("regions", name), "t:Regions", rdfs_label=name)
 
-    def _support(self, support: Support) -> Any:
+    def _support(self, support: Support) -> URIRef:
         if not isinstance(support, Pieces):
             return self._regions(support.name)
         cut = [self._regions(support.name), self._regions(support.target)]
@@ -146,16 +142,16 @@ class _Instances:
             measure = self._measure(dataset, self._acted_on.get(column) or self.catalog.label(column), name)
             self.graph.add(node, ada_hasSupport=support, ada_hasMeasure=self.graph.add(measure, ada_hasSupport=support))
 
-    def _measure(self, dataset: Dataset, label: Label, name: str) -> Any:
+    def _measure(self, dataset: Dataset, label: Label, name: str) -> URIRef:
         """A label that is not settled is a guess, and gives the column no class."""
-        graph, kind = self.graph, self.graph.iri(kind_iri(label.kind))
+        graph, kind = self.graph, URIRef(kind_iri(label.kind))
         node = graph.add(self._node("data", dataset.name, name), "t:RegionAttribute", rdfs_label=name)
         graph.add(node, t_confidence=float(label.confidence), t_evidence=list(label.evidence), t_unit=label.unit)
         if not label.settled:
             return graph.add(node, t_guessedKind=kind)
         return graph.add(node, kind, t_per=label.per if label.per_settled else None, t_scale=label.scale)
 
-    def _column(self, quantity: Quantity) -> Any:
+    def _column(self, quantity: Quantity) -> URIRef | None:
         column = published_rate(quantity) or quantity
         return self._node("data", column.dataset, column.name) if type(column) is Column else None
 
@@ -165,12 +161,10 @@ class _Instances:
         workflow = graph.add(self._node("workflow", name), "wf:Workflow", rdfs_label=name, t_exact=route.step.exact)
         graph.add(workflow, t_question=route.reading.want.text, t_answer=values[route.step])
         for number, (step, value) in enumerate(values.items(), 1):
-            graph.add(value, "t:RegionAttribute", graph.iri(kind_iri(step.type.kind)), t_unit=step.type.quantity.unit)
+            graph.add(value, "t:RegionAttribute", URIRef(kind_iri(step.type.kind)), t_unit=step.type.quantity.unit)
             graph.add(value, rdfs_label=spoken(step.type.quantity), ada_hasSupport=self._support(step.type.support))
             inputs = [values[each] for each in step.inputs]
-            node = graph.add(
-                self._node("workflow", name, "step", number), "wf:Operation", _class(graph, step.operation)
-            )
+            node = graph.add(self._node("workflow", name, "step", number), "wf:Operation", _class(step.operation))
             graph.add(node, rdfs_label=step.operation.name, t_position=number, t_assumes=sentences(step.assumes))
             graph.add(node, wf_input=inputs or self._column(step.type.quantity), wf_output=value)
             graph.add(node, **{f"t_input{at}": each for at, each in enumerate(inputs, 1)})

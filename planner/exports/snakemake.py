@@ -6,8 +6,8 @@ import shlex
 
 from .bundle import Bundle
 from .jobs import COLLECTS, Job, add_workflow, jobs
+from .naming import comment, described
 from .python import literal
-from .words import comment, described
 
 _HEAD = '''"""A Tensity plan, with a rule for each step. Run it with: snakemake --cores 1 --snakefile THIS_FILE"""
 

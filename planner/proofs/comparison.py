@@ -39,8 +39,7 @@ def compare(first: Side, second: Side, *, verify: bool = False) -> dict[str, Any
     """`verdict` is `equivalent` with a `proof`, `different` with `differences`, or `unproved`."""
     terms = term_of(first.step), term_of(second.step)
     record: dict[str, Any] = {"chains": list(map(spelled, terms)), "proof": None, "differences": []}
-    rivals = all(side.route and side.route.search for side in (first, second)) and first.step.form != second.step.form
-    proof = None if rivals and first.step.assumed != second.step.assumed else prove(*terms)
+    proof = None if _are_rivals(first, second) else prove(*terms)
     if (ground := _other_ground(first.route, second.route)) or proof is None:
         differences = [*_differences(first, second), *ground]
         if not differences and first.step.form != second.step.form:
@@ -53,6 +52,12 @@ def compare(first: Side, second: Side, *, verify: bool = False) -> dict[str, Any
     return record | {"verified": _verified(first.route, second.route) if verify else None}
 
 
+def _are_rivals(first: Side, second: Side) -> bool:
+    """Two routes that the search has told apart, and that assume different things, need no attempt at a proof."""
+    are_found = all(side.route and side.route.search for side in (first, second))
+    return are_found and first.step.form != second.step.form and first.step.assumed != second.step.assumed
+
+
 def _other_ground(first: Route | None, second: Route | None) -> list[str]:
     if first is None or second is None:
         return []
@@ -63,11 +68,13 @@ def _other_ground(first: Route | None, second: Route | None) -> list[str]:
 
 def _differences(first: Side, second: Side) -> list[str]:
     found = []
-    if (types := (str(first.step.type), str(second.step.type)))[0] != types[1]:
-        found.append(f"The first gives {types[0]}, and the second {types[1]}.")
+    if str(first.step.type) != str(second.step.type):
+        found.append(f"The first gives {first.step.type}, and the second {second.step.type}.")
     for name, mine, theirs in (("first", first, second), ("second", second, first)):
         found += [f"The {name} is ill-typed: {cause}" for cause in mine.errors if cause not in theirs.errors]
-        found += [f"Only the {name} assumes {claim}." for claim in sorted(_hidden(mine.step) - _hidden(theirs.step))]
+        found += [
+            f"Only the {name} assumes {claim}." for claim in sorted(_unstated(mine.step) - _unstated(theirs.step))
+        ]
         found += [f"Only the {name} assumes {text}." for text in sentences(mine.step.assumed - theirs.step.assumed)]
         if own := sorted(_columns(mine.step) - _columns(theirs.step)):
             found.append(f"Only the {name} reads {listed(own)}.")
@@ -79,7 +86,7 @@ def _columns(last: Step) -> set[str]:
     return {str(column) for quantity in leaves for column in quantity.columns()[:1]}
 
 
-def _hidden(last: Step) -> set[str]:
+def _unstated(last: Step) -> set[str]:
     """What would have to hold for a rate weighted by the wrong size to come out right."""
     claims = set()
     for step in last.walk():
@@ -91,8 +98,9 @@ def _hidden(last: Step) -> set[str]:
 
 def region_name(target: Layer, row: int) -> str:
     """A grid's cell goes by its name alone, since the result numbers its rows otherwise."""
-    is_cell = isinstance(target, Tiling) and target.naming_column
-    return str(target.column(is_cell).iloc[row]) if is_cell else target.name_rows([row])
+    if isinstance(target, Tiling) and target.naming_column:
+        return str(target.column(target.naming_column).iloc[row])
+    return target.name_rows([row])
 
 
 def _verified(first: Route | None, second: Route | None) -> dict[str, Any]:

@@ -13,8 +13,6 @@ _COLUMNS = {"declare", "key", "covariates", "via_ids", "weight"}
 _FILES = {"model", "weights", "via"}
 SERVED = frozenset(_SETTINGS | _COLUMNS | _FILES)
 """Each of these names nothing outside the request, or a file that is opened through `admit`."""
-WITHHELD: frozenset[str] = frozenset()
-"""Options known to reach beyond the root folder, such as an address."""
 
 _CRS_CODE = re.compile(r"([^=+\[]+=)?([A-Za-z]\w*:\w+|\d+)")
 

@@ -10,8 +10,8 @@ from pydantic_core import from_json
 
 from ...catalog.refusal import Refusal, suggestion
 from .actions import ACTIONS, Action, Data
-from .desk import Desk
 from .models import Request
+from .plan_cache import PlanCache
 
 MOST_BYTES = 1_000_000
 
@@ -71,11 +71,11 @@ def read_request(action: Action, fields: Data) -> Request:
         raise Refusal("bad-request", cause, [f"{field}: {' '.join(about.split())}"] if about else []) from None
 
 
-def answer(request: Data, desk: Desk | None = None) -> Data:
+def answer(request: Data, cache: PlanCache | None = None) -> Data:
     """The reply to `{"command": ..., FIELD: ...}`, or `{"refusal": ...}`."""
     try:
         action = action_named(request.get("command"))
         fields = {name: value for name, value in request.items() if name not in ("command", "$schema")}
-        return action.handle(read_request(action, fields), desk or Desk())
+        return action.handle(read_request(action, fields), cache or PlanCache())
     except Refusal as refusal:
         return refused(refusal)

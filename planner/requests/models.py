@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from ..question.options import Options
 from ..workflows.format import Workflow
 
 Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[list[Text], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+"""As in Python, one text stands for a list of one."""
 READING = ("declare", "key", "decimal", "model")
 """The options that bear on how one file is read and labelled."""
 
@@ -55,7 +57,7 @@ class InspectRequest(WithOptions):
 
     file: Text
     """A layer or table: FILE, or FILE:LAYER."""
-    beside: list[Text] = []
+    beside: Texts = []
     """More evidence: a table's boundaries, or a nested layer with the same columns."""
     match: str = ""
     """List only the columns whose names hold this text, in any letter case."""
@@ -64,10 +66,10 @@ class InspectRequest(WithOptions):
 class Question(WithOptions):
     """Either `wants` and `sources`, or a `workflow`."""
 
-    wants: list[Text] = []
+    wants: Texts = []
     """What to compute, one column each: "pop", "pop per km2", "share = 100 * poor / pop", "mean(pop)".
     Put odd names in backticks; "tracts.pop" picks one layer's column."""
-    sources: list[Text] | dict[Text, Text] = []
+    sources: Texts | dict[Text, Text] = []
     """The files that hold those columns, or an object from layer names to files. A table needs its boundaries too."""
     on: Text | None = None
     """Where the answer is wanted: a file, "whole", "by:COLUMN", "grid:5km", "hex:5km", "h3:8" or "buffer:FILE:500m".
@@ -90,7 +92,7 @@ def _alone(others: dict[str, Any]) -> None:
 
 
 class ExplainRequest(Question):
-    chains: Annotated[list[Text], Field(max_length=2)] = []
+    chains: Annotated[Texts, Field(max_length=2)] = []
     """One chain to compare with the plan, or two to compare with each other: "interpolate -> weightedAverage(area)"."""
     verify: bool = False
     """Run both sides of each comparison, and give the largest difference."""
@@ -104,7 +106,7 @@ class CheckRequest(WithOptions):
     chain: Text | None = None
     """A column and the operations on it: "rate -> mereoSum -> choropleth". Among them are intensify(SIZE),
     extensify(SIZE), mereoSum, mereoDiv, weightedAverage(SIZE), interpolate, average and proportionalSymbols."""
-    sources: list[Text] | dict[Text, Text] = []
+    sources: Texts | dict[Text, Text] = []
     """The files that hold the chain's columns. Without any, `declare` says what the columns are."""
     on: Text | None = None
     """The target, as for `run`, to check each move against the regions too."""
@@ -132,7 +134,7 @@ class PlanRequest(Writing, Question):
 
 class RunRequest(Writing, Question):
     output: Text | None = None
-    """Write the result to this file: .gpkg, .parquet, .geojson, .fgb, .shp, .zip or .csv."""
+    """Write the result to this file: .gpkg, .parquet, .geojson, .fgb, .shp, .zip, .csv or, for a grid, .tif."""
     rows: Annotated[int, Field(ge=0)] | None = None
     """Put only so many of the first rows in the reply. Left out: all of them, or none if there is an `output`."""
     form: Literal["table", "geojson"] = "table"

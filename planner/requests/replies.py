@@ -131,6 +131,8 @@ class CheckReply(Reply):
 class Answer(Chain):
     question: str
     missing_targets: int
+    more_columns: list[str]
+    """The answer's further columns, such as its margin of error."""
 
 
 class Amount(Reply):
@@ -147,6 +149,8 @@ class RunReply(Reply):
     rows: int
     """How many the whole result has."""
     output: str | None
+    name_column: str | None = None
+    """The target's column that names its regions."""
     answers: dict[str, Answer]
     account: list[Amount]
     notes: list[str]

@@ -49,7 +49,8 @@ class System:
 def systems() -> dict[str, System]:
     found = {}
     for file in sorted(files(__package__ or "").iterdir(), key=lambda file: file.name):
-        if (name := file.name.removesuffix(".toml")) != file.name:
+        if file.name.endswith(".toml"):
+            name = file.name.removesuffix(".toml")
             data = tomllib.loads(file.read_text(encoding="utf-8"))
             found[name] = System(name, data["title"], [Tool(name, **tool) for tool in data["tool"]], data["recipe"])
     return found

@@ -22,8 +22,8 @@ INSTALLED = [sys.executable, "-m", "tensity.interfaces"]
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    layer([(0, 100), (100, 400)], pop=[10, 30]).to_file("tracts.gpkg")
-    layer([(0, 400)], name=["All"]).to_file("wards.json", driver="GeoJSON")
+    layer([(0, 1), (1, 4)], pop=[10, 30]).to_file("tracts.gpkg")
+    layer([(0, 4)], name=["All"]).to_file("wards.json", driver="GeoJSON")
     tensity(f"plan {QUESTION} -o w.json", 0)
 
 
@@ -56,12 +56,20 @@ def test_no_command_overwrites_an_input(line):
     assert contents() == before
 
 
-@pytest.mark.parametrize(("output", "said"), [("w.json", "is an input"), ("a\0.csv", "NUL")])
-def test_a_request_cannot_write_just_anywhere(output, said):
-    Path("r.json").write_text(json.dumps({"command": "run", "workflow": "w.json", "output": output, "overwrite": True}))
+@pytest.mark.parametrize(
+    ("command", "output", "said"),
+    [("run", "w.json", "is an input"), ("plan", "w.json", "is an input"), ("run", "a\0.csv", "NUL")],
+)
+def test_a_request_cannot_write_just_anywhere(command, output, said):
+    request = {"command": command, "workflow": "w.json", "output": output, "overwrite": True}
+    Path("r.json").write_text(json.dumps(request))
     before = contents()
     assert said in tensity("request r.json", 3)
     assert contents() == before
+
+
+def test_a_folder_that_cannot_be_made_is_refused():
+    assert "cannot be made" in tensity("schema --all -o w.json/schemas", 3)
 
 
 def test_a_workflow_is_not_saved_under_a_layers_name():
@@ -73,13 +81,21 @@ def test_an_empty_value_is_not_passed_over(flag, status):
     assert tensity(f"run {QUESTION} {flag}", status)
 
 
-@pytest.mark.parametrize("out", ["o.gpkg", "o.parquet", "o.geojson", "o.fgb", "o.shp", "o.csv", "o.tif"])
-def test_a_full_disk_spares_the_earlier_result(out):
-    tensity(f"run w.json -o {out}", 0)
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"run w.json -o o.{form}" for form in ("gpkg", "parquet", "geojson", "fgb", "shp", "csv", "tif")),
+        "map w.json -o m.pdf",
+        "export w.json --to sql -o p.sql",
+        "step w.json 1.1 -o s.parquet",
+    ],
+)
+def test_a_full_disk_spares_the_earlier_result(line):
+    tensity(line, 0)
     before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (20, limits[1]))
     try:
-        said = tensity(f"run w.json -o {out} --overwrite", 3)
+        said = tensity(f"{line} --overwrite", 3)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "was not written" in said

@@ -79,5 +79,12 @@ def test_the_shell_completes(typed, offer):
     assert offer in [each.value if each.type == "plain" else each.type for each in offers]
 
 
+def test_no_summary_is_cut_short_and_every_option_is_explained():
+    listing = CliRunner().invoke(main, ["--help"], terminal_width=78).output
+    assert "..." not in listing.partition("Commands:")[2]
+    options = [each for _, command in commands(main) for each in command.params if isinstance(each, click.Option)]
+    assert all(option.help for option in options)
+
+
 def test_an_operation_says_how_a_question_calls_it():
     assert re.search(r"In a question: hot_spots\(x, .*seed=0\)", tensity("operations hot_spots").stdout)

@@ -9,6 +9,7 @@ import shapely
 UNUSED = (
     *("scipy", "networkx", "numba", "sklearn", "matplotlib", "rasterio", "libpysal", "rdflib", "mcp", "starlette"),
     *("tensity.planner.pictures", "tensity.planner.pages", "tensity.planner.exports", "tensity.interfaces.servers"),
+    *("tensity.planner.workflows", "tensity.planner.stepwise", "tensity.planner.checking", "tensity.planner.proofs"),
 )
 RUN = """
 import sys

@@ -25,7 +25,7 @@ from ....planner.requests.actions import ACTIONS, Data
 from ....planner.requests.messages import MOST_BYTES
 from ...terminal import echo
 from ..limits import Limits
-from .gate import guard
+from .checks import install_checks
 from .jobs import MOST_WAITING, Jobs
 from .processes import TensityProcessor, pool_for
 
@@ -42,7 +42,7 @@ def serve(limits: Limits, host: str, port: int, url: str | None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with closing(pool_for(limits)):
         site = _pygeoapi(_configuration(limits, url))
-        guard(site.APP, site.api_.manager, {*_LOOPBACK, host.lower(), urlsplit(url).hostname or ""})
+        install_checks(site.APP, site.api_.manager, {*_LOOPBACK, host.lower(), urlsplit(url).hostname or ""})
         if not address.is_loopback:
             echo("There is no log-in: whoever reaches this address can read and write the root folder.", err=True)
         echo(f"Serving {limits.root} at {url}")

@@ -13,7 +13,7 @@ from ...running.execution import execute
 from ...running.record import COVERAGE
 from ...running.result import check_names
 from ..bundle import Bundle
-from ..words import Names, comment
+from ..naming import Names, comment
 from .answers import Answer, answer, check_steps
 from .pieces import Pieces
 from .script import Script, identifier

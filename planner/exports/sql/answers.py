@@ -11,8 +11,8 @@ from ...running.execution import Outcome
 from ...running.unmixed import transfer_of_rates, with_rates_copied
 from ...search.routes import Route
 from ...search.steps import Step
+from ..naming import comment, described
 from ..python import heading
-from ..words import comment, described
 from .ground import Ground, covered
 from .pieces import IS_SLIVER, Pieces, rounded_up
 from .script import Queries

@@ -6,7 +6,7 @@ import hashlib
 import re
 import textwrap
 
-from ..words import Names, comment, printable
+from ..naming import Names, comment, printable
 
 _LONGEST_NAME = 63
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid")

@@ -14,7 +14,7 @@ from ....operations.patterns import COARSE, FINE, Var
 from ....operations.setting import Setting
 from ....operations.symbolic import Sign, Symbolic
 from ...search.steps import Step
-from ..words import value_name
+from ..naming import value_name
 from .ground import Ground
 from .script import Queries, float8
 

@@ -15,7 +15,7 @@ import shapely
 from ....catalog.datasets import Dataset
 from ....catalog.layers import Layer
 from ....catalog.quantities import Column, Count
-from ..words import Names
+from ..naming import Names
 from .script import Script, identifier, text
 
 _ROWS_AT_ONCE = 1000

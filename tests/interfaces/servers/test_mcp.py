@@ -75,6 +75,9 @@ def test_long_replies_are_cut_and_say_so(call, root):
     layer([(0, 1)], **{f"name{number}": ["a"] for number in range(60)}).to_parquet(root / "wide.parquet")
     reply = call("inspect", file="wide.parquet").structured_content
     assert (len(reply["attributes"]), reply["left_out"]) == (50, "10 more attributes: use `match`")
+    reply = call("run", wants="population", sources="tracts.geojson", on="wide.parquet").structured_content
+    assert list(reply["table"][0])[-2:] == ["population", "coverage"]
+    assert len(reply["table"][0]) < 10 and "more columns" in reply["left_out"]
 
 
 def test_a_map_comes_as_a_picture(call):

@@ -58,7 +58,7 @@ def test_verdicts_hold_on_random_data(moves):
         assert not any(chain.errors for chain in chains)
         steps = {text: chain.step() for text, chain in zip(texts, chains, strict=True)}
         for chain, (text, step) in zip(chains, steps.items(), strict=True):
-            results[text].append(evaluate(step, chain.stage)[step])
+            results[text].append(evaluate(step, chain.scope)[step])
     for text, step in steps.items():
         by_type[step.type].append(text)
     pairs = [pair for same in by_type.values() for pair in combinations(same, 2)]

@@ -121,7 +121,7 @@ def test_a_null_character_is_refused(served):
 
 
 def test_an_option_is_closed_until_it_is_listed(served, monkeypatch):
-    assert set(Options.model_fields) == guard.SERVED | guard.WITHHELD, "List it in planner/requests/guard.py"
+    assert set(Options.model_fields) == guard.SERVED, "List it in planner/requests/guard.py"
     monkeypatch.setattr(guard, "SERVED", guard.SERVED - {"method"})
     assert code(run()) == "not-served"
 

@@ -80,7 +80,7 @@ def test_a_saved_workflow_fits_its_schema_and_runs_by_path_or_inline(root):
         ({"command": None}, "no `command`"),
         ({"want": ["population"]}, "Did you mean wants?"),
         ({"from": ["tracts.geojson"]}, "Did you mean sources?"),
-        ({"wants": "population"}, "`wants`"),
+        ({"wants": 7}, "`wants`"),
         ({"sources": [7]}, "`sources`"),
         ({"declare": 5}, "`declare`"),
         ({"missing": "zero"}, "'keep' or 'skip'"),

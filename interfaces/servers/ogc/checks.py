@@ -28,7 +28,7 @@ _STATUS = {
 }
 
 
-def guard(app: Flask, jobs: Jobs, hosts: Collection[str]) -> None:
+def install_checks(app: Flask, jobs: Jobs, hosts: Collection[str]) -> None:
     @app.before_request
     def check() -> None:
         # A web page can reach a loopback server under a name of its own, and would then be let read the replies.

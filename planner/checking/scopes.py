@@ -1,4 +1,4 @@
-"""Where a typed-in chain is played out: on the user's layers, or on levels that only have names."""
+"""The scopes in which a typed-in chain is checked: the user's layers, or levels that only have names."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ from ..search.diagnosis import never_meet
 from ..search.graph import Search
 from ..search.states import PaperScope
 from ..search.steps import Step
-from .links import declared
 from .rules import Link
+from .syntax import declared
 
 
 def direction(link: Link) -> str | None:
@@ -51,7 +51,7 @@ def scaled(step: Step, quantity: Scaled, scope: Scope) -> Step:
     return Step(declared("scale")[0], bound, (step,), Type(quantity, step.type.support), scope)
 
 
-class Levels(PaperScope):
+class NamedScope(PaperScope):
     """Without data, every move is possible and every other column is known on every level."""
 
     def __init__(self, start: str) -> None:
@@ -75,7 +75,7 @@ class Levels(PaperScope):
         return leaf("apportion" if type.kind is Kind.EXTENSIVE else "read", type, self)
 
 
-class Layers(Setting):
+class DataScope(Setting):
     """One mask for all the columns of the chains. A size from another layer is brought to where the chain is."""
 
     def __init__(
@@ -109,4 +109,4 @@ class Layers(Setting):
         raise Refusal("no-path", f"The chain needs {type}, and nothing gives it.", ["Take that step on the target."])
 
 
-Stage = Levels | Layers
+ChainScope = NamedScope | DataScope

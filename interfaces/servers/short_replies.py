@@ -9,6 +9,7 @@ Data = dict[str, Any]
 ROWS = 10
 _MOST_LISTED = 50
 _MOST_PLANS = 3
+_MOST_OWN_COLUMNS = 5
 
 
 def shortened(command: str, reply: Data) -> Data:
@@ -25,6 +26,7 @@ def shortened(command: str, reply: Data) -> Data:
             answers = [{field: answer[field] for field in ("name", "chain", "exact")} for answer in reply["answers"]]
             return reply | {"answers": answers}
         case "run":
+            reply = _narrowed(reply)
             account = [_without_empty(line, "total", "allocated", "outside", "missing") for line in reply["account"]]
             tables = [_cut(table, "rows", _MOST_LISTED, "`tensity request` gives all") for table in reply["tables"]]
             return _without(reply, "labels", "version", "figures", "colours") | {"account": account, "tables": tables}
@@ -35,6 +37,19 @@ def _cut(reply: Data, field: str, most: int, advice: str) -> Data:
     if (rest := len(reply[field]) - most) <= 0:
         return reply
     return reply | {field: reply[field][:most], "left_out": f"{rest:,} more {field}: {advice}"}
+
+
+def _narrowed(reply: Data) -> Data:
+    """Of the target's own columns, which may be hundreds, keep the regions' name and the first few."""
+    if not (rows := reply.get("table")):
+        return reply
+    answers = [column for name, answer in reply["answers"].items() for column in (name, *answer["more_columns"])]
+    needed = {reply["name_column"], *answers, "coverage"}
+    dropped = [column for column in rows[0] if column not in needed][_MOST_OWN_COLUMNS:]
+    if not dropped:
+        return reply
+    advice = f"{len(dropped):,} more columns of the target: an `output` has all"
+    return reply | {"table": [_without(row, *dropped) for row in rows], "left_out": advice}
 
 
 def _attribute(attribute: Data) -> Data:

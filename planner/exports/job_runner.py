@@ -50,7 +50,7 @@ def _moved(workflow: Workflow, files: Sequence[str]) -> Workflow:
     return workflow.model_copy(update={"sources": dict(zip(workflow.sources, new, strict=False)), "on": on})
 
 
-class Resumed:
+class JobRunner:
     """A workflow, on the files `layers` if any are given, with the steps that the files `inputs` hold."""
 
     def __init__(self, path: Path, layers: Sequence[str], inputs: Sequence[str]) -> None:

@@ -17,39 +17,41 @@ from ..question.meaning import Meaning
 from ..question.references import References, area_unit
 from ..question.situation import Situation
 from ..question.syntax import Name, names_in, parse
-from .chains import Followed
-from .links import EXAMPLE, Typed, TypedChain, declared, is_function, takes
+from .chains import CheckedChain
 from .rules import Flow, Link, advance
-from .stages import Layers, Levels, catalog_of
+from .scopes import DataScope, NamedScope, catalog_of
+from .syntax import EXAMPLE, Typed, TypedChain, declared, is_function, takes
 
 _STOCK = {"ERA": "extensive", "IRA": "intensive per area"}
 _REGIONS = "regions"
 
 
-def follow_on_data(chains: Sequence[TypedChain], situation: Situation, goal: Quantity | None = None) -> list[Followed]:
+def follow_on_data(
+    chains: Sequence[TypedChain], situation: Situation, goal: Quantity | None = None
+) -> list[CheckedChain]:
     """A chain that names no column starts from the first one of `goal`. With no target, only types are followed."""
     meaning = Meaning(References(situation.catalog))
     unnamed = str(goal.columns()[0]) if goal else None
     read = [_read(chain._replace(start=chain.start or unnamed), meaning) for chain in chains]
     if situation.on is None and goal is None:
-        return [_on_levels(start, links, meaning) for start, links in read]
+        return [_without_regions(start, links, meaning) for start, links in read]
     used = [each for start, links in read for each in (start, *_operands(links))]
     starts = dict.fromkeys(start for start, _ in read)
-    stages = {start: Layers(start.columns()[0], used, meaning.references, situation) for start in starts}
-    return [Followed(Type(start, stages[start].start), links, stages[start], meaning) for start, links in read]
+    scopes = {start: DataScope(start.columns()[0], used, meaning.references, situation) for start in starts}
+    return [CheckedChain(Type(start, scopes[start].start), links, scopes[start], meaning) for start, links in read]
 
 
 def follow_without_data(
     chains: Sequence[TypedChain], declare: Mapping[str, str], level: str = "source"
-) -> list[Followed]:
+) -> list[CheckedChain]:
     """A chain that names no column starts from `ERA`, an amount, or from `IRA`, a rate per area."""
     chains = [chain._replace(start=chain.start or _stock_start(chain)) for chain in chains]
     meaning = Meaning(References(_declared_catalog(chains, declare)))
-    return [_on_levels(*_read(chain, meaning), meaning, level) for chain in chains]
+    return [_without_regions(*_read(chain, meaning), meaning, level) for chain in chains]
 
 
-def _on_levels(start: Quantity, links: list[Link], meaning: Meaning, level: str = "source") -> Followed:
-    return Followed(Type(start, (levels := Levels(level)).start), links, levels, meaning)
+def _without_regions(start: Quantity, links: list[Link], meaning: Meaning, level: str = "source") -> CheckedChain:
+    return CheckedChain(Type(start, (levels := NamedScope(level)).start), links, levels, meaning)
 
 
 def _operands(links: list[Link]) -> list[Quantity]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
 
 from ...catalog.files.access import Seen, is_confined, is_unchanged, noting
 from ..plans import Plan, best_plan
@@ -19,54 +20,54 @@ MOST_KEPT = 4
 MOST_USES = 1000
 """What a situation remembers grows with each new question, so after so many it is made afresh."""
 
-Made = TypeVar("Made", Plan, Situation)
+Opened = TypeVar("Opened", Plan, Situation)
 
 
-class _Kept:
-    def __init__(self) -> None:
-        self.made: Any = None
-        self.seen: Seen = {}
-        self.uses = 0
+@dataclass
+class _Entry(Generic[Opened]):
+    opened: Opened
+    seen: Seen
+    """The files that it has read."""
+    uses: int = 0
 
 
-class Desk:
+class PlanCache:
     """Keeps the latest few sets of open layers for as long as none of their files changes.
 
     Files are watched only in a confined process, so nothing is kept in any other.
     """
 
     def __init__(self) -> None:
-        self._kept: dict[str, _Kept] = {}
-        self._latest = _Kept()
+        self._entries: dict[str, _Entry] = {}
+        self._seen: Seen = {}
 
     def plan(self, question: Question) -> Plan:
         if (workflow := question.workflow) is not None:
             key = workflow if isinstance(workflow, str) else workflow.model_dump_json()
-            return self._recall(f"workflow {key}", lambda: _load(workflow))
+            return self._entry(f"workflow {key}", lambda: _load(workflow)).opened
         options = question.options
         # `--overlap first` cuts a layer back when it first serves as a source, which other questions must not see.
         apart = question.wants if options.overlap == "first" else None
         key = json.dumps([question.sources, question.on, options.model_dump_json(), apart])
-        situation = self._recall(key, lambda: Situation(question.wants, question.sources, question.on, options))
+        entry = self._entry(key, lambda: Situation(question.wants, question.sources, question.on, options))
         with self.watching():
-            self._latest.made = situation = situation.asking(question.wants)  # with all that it goes on to work out
-            return best_plan(situation)
+            entry.opened = entry.opened.asking(question.wants)  # Kept, with all that it goes on to work out.
+            return best_plan(entry.opened)
 
     def watching(self) -> AbstractContextManager[None]:
         """Use the latest plan in this block, so that files which it opens only now are watched too."""
-        return noting(self._latest.seen)
+        return noting(self._seen)
 
-    def _recall(self, key: str, make: Callable[[], Made]) -> Made:
-        kept = self._kept.pop(key, None)
-        if kept is None or kept.uses >= MOST_USES or not is_unchanged(kept.seen):
-            kept = _Kept()
-            with noting(kept.seen):
-                kept.made = make()
-        kept.uses += 1
-        self._latest = kept
+    def _entry(self, key: str, open_files: Callable[[], Opened]) -> _Entry[Opened]:
+        entry = self._entries.pop(key, None)
+        if entry is None or entry.uses >= MOST_USES or not is_unchanged(entry.seen):
+            with noting(seen := {}):
+                entry = _Entry(open_files(), seen)
+        entry.uses += 1
+        self._seen = entry.seen
         if is_confined():
-            self._kept = dict([*self._kept.items(), (key, kept)][-MOST_KEPT:])
-        return kept.made
+            self._entries = dict([*self._entries.items(), (key, entry)][-MOST_KEPT:])
+        return entry
 
 
 def _load(given: str | Workflow) -> Plan:
