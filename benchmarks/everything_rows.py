@@ -5,7 +5,7 @@ import re
 import numpy as np
 from everything_inputs import SIDE
 
-from tensity.operations.prediction.contest import PREDICTORS
+from tensity.operations.prediction.registry import PREDICTORS
 from tensity.operations.prediction.terrain import DERIVATIVES
 from tensity.operations.weights import METHODS
 from tensity.planner.exports import FORMATS

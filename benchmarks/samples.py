@@ -1,6 +1,6 @@
 """Accuracy of prediction from samples, on the Jura and Meuse data of R's gstat and sp.
 
-python benchmarks/samples.py FOLDER [jura] [transect] [errors]     FOLDER holds jura/ and meuse/
+python benchmarks/samples.py FOLDER [jura] [transect] [errors] [censored]     FOLDER holds jura/ and meuse/
 """
 
 import json
@@ -99,7 +99,39 @@ def errors(_):
         print(f"squares of {side * 10} m: {np.mean(hits):.0%} of {len(hits):,} true means lie in the 90% interval")
 
 
+def censored(folder):
+    """The bias of the kriged field's mean, in percent, when the lowest or highest samples give only a limit."""
+    meuse = ["meuse/samples.csv", "meuse/grid.csv", ["x", "y"], ["cadmium", "copper", "lead", "zinc", "om"]]
+    jura = ["jura/prediction.csv", "jura/grid.csv", ["long", "lat"], ["Cd", "Co", "Cr", "Cu", "Ni", "Pb", "Zn"]]
+    rows = []
+    for samples, grid, xy, names in (meuse, jura):
+        table, places = pd.read_csv(folder / samples), pd.read_csv(folder / grid)[xy][::10]
+        for name in names:
+            known = table.dropna(subset=name)
+            truth = kriged_mean(known[xy], known[name], places)
+            for side, quantile in (("<", 0.1), ("<", 0.25), ("<", 0.45), (">", 0.95), (">", 0.9), (">", 0.75)):
+                values, limit = known[name], round(known[name].quantile(quantile), 4)
+                beyond = values < limit if side == "<" else values > limit
+                treatments = {
+                    "default": values.astype(str).mask(beyond, f"{side}{limit}"),
+                    "dropped": values.mask(beyond),
+                    "substituted": values.astype(float).mask(beyond, limit / 2 if side == "<" else limit),
+                }
+                biases = {how: kriged_mean(known[xy], each, places) / truth - 1 for how, each in treatments.items()}
+                rows.append({"censored": f"{side} {quantile:.0%}", **biases})
+    groups = (100 * pd.DataFrame(rows).set_index("censored")).groupby("censored", sort=False)
+    print("mean bias over 12 columns; substituted is half of a lower limit, or an upper limit itself")
+    print(
+        groups.mean().round(1), "\nmean size of the bias", groups.agg(lambda each: each.abs().mean()).round(1), sep="\n"
+    )
+
+
+def kriged_mean(xy, values, places):
+    crs = 28992 if "x" in xy else 4326
+    return ask("z", xy.assign(z=values), on=places, declare={"z": "intensive"}, crs=crs, method="kriging").z.mean()
+
+
 if __name__ == "__main__":
-    for experiment in (jura, transect, errors):
+    for experiment in (jura, transect, errors, censored):
         if experiment.__name__ in (sys.argv[2:] or [experiment.__name__]):
             experiment(Path(sys.argv[1]))

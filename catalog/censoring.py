@@ -117,7 +117,6 @@ def _fit(measured: np.ndarray, limits: np.ndarray, is_below: np.ndarray, power: 
 
     exact, below, above = (_box_cox(each, power) for each in (measured, limits[is_below], limits[~is_below]))
     mean, spread = norm.fit(CensoredData(exact, left=below, right=above))
-    normal = norm(mean, spread)
     stretch = 0 if power == 1 else (power - 1) * np.log(measured).sum()
-    likelihood = normal.logpdf(exact).sum() + normal.logcdf(below).sum() + normal.logsf(above).sum() + stretch
-    return likelihood, power, mean, spread
+    chances = norm.logpdf(exact, mean, spread), norm.logcdf(below, mean, spread), norm.logsf(above, mean, spread)
+    return np.concatenate(chances).sum() + stretch, power, mean, spread

@@ -1,4 +1,4 @@
-"""From soil cores and an elevation grid to organic matter on parcels, on a landscape that this script makes up.
+"""Makes up a landscape for docs/samples.md: soil cores, an elevation grid, and parcels with their true organic matter.
 
 python examples/soil_samples.py      # writes demo/cores.csv, demo/elevation.tif and demo/parcels.gpkg
 """
@@ -13,13 +13,12 @@ from pyproj import CRS
 from scipy.ndimage import gaussian_filter
 
 from tensity.catalog.rasters import write_geotiff
-from tensity.planner import plan
 
 WEST, NORTH, CELL, CELLS = 190_000, 320_000, 20, 100
 
 
 def save_landscape(folder):
-    """Organic matter gathers on low, flat ground, and has a pattern of its own too. Gives the parcels' true means."""
+    """Organic matter gathers on low, flat ground, and has a pattern of its own too."""
     random = np.random.default_rng(3)
     hills, own = (each / each.std() for each in gaussian_filter(random.normal(size=(2, CELLS, CELLS)), (0, 7, 7)))
     heights = 120 + 12 * hills
@@ -35,17 +34,12 @@ def save_landscape(folder):
 
     down, across = np.mgrid[0:5, 0:5].reshape(2, -1) * 400
     shapes = shapely.box(WEST + across, NORTH - down - 400, WEST + across + 400, NORTH - down)
-    gpd.GeoDataFrame({"name": [f"P{n}" for n in range(1, 26)]}, geometry=shapes, crs=28992).to_file(
-        folder / "parcels.gpkg"
-    )
-    return matter.reshape(5, 20, 5, 20).mean(axis=(1, 3)).ravel()
+    truth = matter.reshape(5, 20, 5, 20).mean(axis=(1, 3)).ravel()
+    columns = {"name": [f"P{n}" for n in range(1, 26)], "true_om": truth.round(3)}
+    gpd.GeoDataFrame(columns, geometry=shapes, crs=28992).to_file(folder / "parcels.gpkg")
 
 
 if __name__ == "__main__":
     (demo := Path("demo")).mkdir(exist_ok=True)
-    truth = save_landscape(demo)
-    sources = [demo / "cores.csv", demo / "elevation.tif"]
-    best = plan("om", sources, on=demo / "parcels.gpkg", declare={"om": "intensive"}, crs=28992)
-    print(*best.routes[0].evidence, sep="\n")
-    parcels = best.run().assign(truth=truth)
-    print(parcels[["name", "om", "om_se", "truth"]].head().round(2).to_string(index=False))
+    save_landscape(demo)
+    print("Wrote demo/cores.csv, demo/elevation.tif and demo/parcels.gpkg")

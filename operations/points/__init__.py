@@ -1,3 +1,6 @@
-"""Goals whose layers are points: samples of a field, and events. Importing this declares their operations."""
+"""Goals whose layers are points or rasters. Importing this declares their operations.
 
-from . import analyses, lookup, predictions  # noqa: F401
+The declaring modules are imported at every start, so they leave all work to the site that they are given.
+"""
+
+from . import analyses, predictions, readers, terrain  # noqa: F401

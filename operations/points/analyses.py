@@ -1,27 +1,27 @@
-"""The calls that a question can make of samples, events and elevation grids, and the operations that answer them."""
+"""The calls that a question can make of samples and events, and the operations that answer them."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Applied, Column, Count, Quantity, published_rate, spoken
+from ...catalog.quantities import Applied, Column, Count, Quantity, spoken
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.forms import metres
 from ...catalog.types import Points
-from ..assumptions import Assumption, Doubt
+from ..assumptions import Assumption
 from ..declaration import Values, operation
 from ..functions import function
 from ..patterns import HERE, Bindings, Q, R, Slot, extensive
 from ..prediction.terrain import DERIVATIVES
 from ..prediction.variogram import BINS, MODELS
 from ..scope import Scope
+from .calls import call, call_pattern, require_intensive
 from .terms import FIELD, POINTS, Surface, from_its_points
 
 if TYPE_CHECKING:
-    from .setting import PointSite
+    from .site import PointSite
 
 OF_SAMPLES, OF_EVENTS = ("variogram", "sample_next"), ("density", "ripley")
 OF_LAYERS, OF_HEIGHTS = ("count", "ripley"), tuple(DERIVATIVES)
@@ -31,22 +31,6 @@ CALLS = (*OF_SAMPLES, *OF_EVENTS, *OF_HEIGHTS)
 def is_charted(answer: Quantity) -> bool:
     """Whether its picture is a chart, and no map."""
     return isinstance(answer, Applied) and answer.function in ("variogram", "ripley")
-
-
-def _call(name: str, argument: Quantity, kind: Kind, **settings: object) -> Applied:
-    given = tuple((key, value) for key, value in settings.items() if value is not None)
-    return Applied(name, (argument,), given, kind)
-
-
-def _pattern(name: str, kind: Kind) -> Applied:
-    return Applied(name, (Q,), R, kind)  # pyright: ignore[reportArgumentType]
-
-
-def _measured(name: str, value: Quantity) -> Quantity:
-    if not published_rate(value):
-        fixes = ["If it is measured at each place, as a height or a concentration is: --declare NAME=intensive"]
-        raise Refusal("meaningless", f"{name} takes one intensive column, not {spoken(value)}.", fixes)
-    return value
 
 
 def _distance(given: object) -> float | None:
@@ -79,13 +63,13 @@ def variogram_of(samples: Quantity, model: object = None, cutoff: object = None,
     if model is not None and model not in MODELS:
         raise Refusal("bad-question", f"There is no variogram model {model}.", [suggestion(str(model), MODELS)])
     settings = {"model": model, "cutoff": _distance(cutoff), "bins": _whole("bins", bins, 3, 200)}
-    return _call("variogram", _measured("variogram", samples), Kind.OTHER, **settings)
+    return call("variogram", require_intensive("variogram", samples), Kind.OTHER, **settings)
 
 
 @operation(
     "variogram",
     takes=[Slot(Q, POINTS)],
-    gives=Slot(_pattern("variogram", Kind.OTHER)),
+    gives=Slot(call_pattern("variogram", Kind.OTHER)),
     formula="γ(h) = Σ (z − z′)² / 2 N(h)",
     binds=_of_own_points,
     assumes=lambda bound, scope: [Assumption("has one variogram throughout", spoken(bound[Q]))],
@@ -100,13 +84,15 @@ def variogram(at: PointSite, values: Values) -> Values:
 @function("sample_next")
 def sample_next_of(samples: Quantity, count: object = 10) -> Quantity:
     """The order in which to sample the targets next, so that most ground comes to be like some sample."""
-    return _call("sample_next", _measured("sample_next", samples), Kind.ORDINAL, count=_whole("count", count, 1, 500))
+    return call(
+        "sample_next", require_intensive("sample_next", samples), Kind.ORDINAL, count=_whole("count", count, 1, 500)
+    )
 
 
 @operation(
     "sampleNext",
     takes=[Slot(Q, POINTS)],
-    gives=Slot(_pattern("sample_next", Kind.ORDINAL)),
+    gives=Slot(call_pattern("sample_next", Kind.ORDINAL)),
     formula="the place that lowers the mean of 1 − max S most",
     binds=_of_own_points,
     assumes=lambda bound, scope: [Assumption("is alike at places that are alike in its covariates", spoken(bound[Q]))],
@@ -124,16 +110,13 @@ def density_of(events: Quantity, bandwidth: object = None) -> Quantity:
     if not (isinstance(events, Column) and events.kind is Kind.EXTENSIVE):
         cause = f"density takes a layer of events or an amount at them, not {spoken(events)}."
         raise Refusal("meaningless", cause, ["A measured value is interpolated: ask for it by its name."])
-    return _call("density", events, Kind.INTENSIVE, bandwidth=_distance(bandwidth))
-
-
-_DENSITY = _pattern("density", Kind.INTENSIVE)
+    return call("density", events, Kind.INTENSIVE, bandwidth=_distance(bandwidth))
 
 
 @operation(
     "kernelDensity",
     takes=[extensive(Q, POINTS)],
-    gives=Slot(Surface("kernelDensity", _DENSITY), FIELD),
+    gives=Slot(Surface("kernelDensity", call_pattern("density", Kind.INTENSIVE)), FIELD),
     formula="Σ x · exp(−d² / 2b²) / 2πb²",
     cost=3,
     binds=from_its_points,
@@ -141,8 +124,7 @@ _DENSITY = _pattern("density", Kind.INTENSIVE)
 )
 def kernel_density(at: PointSite, amounts: Values) -> Values:
     """Spread each event about its place. The total is kept, so nothing is added near the edge of the data."""
-    source: Any = at.setting.sources[Applied("density", (at[Q],), at[R], Kind.INTENSIVE)]
-    return source.spread(amounts)
+    return at.field(Surface("kernelDensity", Applied("density", (at[Q],), at[R], Kind.INTENSIVE)), amounts)
 
 
 @function("ripley")
@@ -151,13 +133,13 @@ def ripley_of(events: Quantity, radius: object = None, simulations: object = 99)
     if not isinstance(events, Count):
         raise Refusal("meaningless", f"ripley takes the name of a layer of events, not {spoken(events)}.")
     rounds = _whole("simulations", simulations, 19, 999)
-    return _call("ripley", events, Kind.OTHER, radius=_distance(radius), simulations=rounds)
+    return call("ripley", events, Kind.OTHER, radius=_distance(radius), simulations=rounds)
 
 
 @operation(
     "ripleyK",
     takes=[extensive(Q, POINTS)],
-    gives=Slot(_pattern("ripley", Kind.OTHER)),
+    gives=Slot(call_pattern("ripley", Kind.OTHER)),
     formula="K(r) = area · Σ [d ≤ r] · edge weight / n (n − 1)",
     binds=_of_own_points,
     assumes=lambda bound, scope: [Assumption("could have occurred anywhere in the window", spoken(bound[Q]))],
@@ -167,44 +149,3 @@ def ripley(at: PointSite, ones: Values) -> Values:
     from .reports import report_ripley
 
     return report_ripley(at, **dict(at[R]))
-
-
-@operation(
-    "pixels",
-    takes=[Slot(Q, FIELD)],
-    gives=Slot(Surface("pixels", Q), FIELD),
-    formula="x(pixel under s)",
-    cost=0,
-    listed=False,
-)
-def pixels(at: PointSite, band: Values) -> Values:
-    """A raster's band where the target needs it."""
-    source: Any = at.setting.sources[at[Q]]
-    return source.sample(band)
-
-
-def _smooth(bound: Bindings, scope: Scope) -> list[Assumption]:
-    return [Assumption("is smooth from one cell to the next", spoken(bound[Q]), Doubt.MILD)]
-
-
-def _declare_derivative(name: str) -> None:
-    first, *rest = name.split("_")
-    formula, kind = f"{name.replace('_', ' ')} of the heights", Kind.OTHER if name == "aspect" else Kind.INTENSIVE
-
-    def meaning(heights: Quantity) -> Quantity:
-        return _call(name, _measured(name, heights), kind)
-
-    def derive(at: PointSite, heights: Values) -> Values:
-        source: Any = at.setting.sources[Applied(name, (at[Q],), at[R], kind)]
-        return source.derive(name, heights)
-
-    meaning.__doc__ = derive.__doc__ = inspect.getdoc(DERIVATIVES[name])
-    function(name)(meaning)
-    gives = Slot(Surface("terrain", _pattern(name, kind)), FIELD)
-    operation(
-        first + "".join(rest).title(), takes=[Slot(Q, FIELD)], gives=gives, formula=formula, cost=2, assumes=_smooth
-    )(derive)
-
-
-for _name in DERIVATIVES:
-    _declare_derivative(_name)

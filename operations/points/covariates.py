@@ -1,170 +1,144 @@
-"""What is known both at the samples and at the target: bands, terrain, columns of polygons, and shared columns."""
+"""From the candidates for covariates to the arrays without gaps that predictors take."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...catalog.catalog import Catalog
-from ...catalog.datasets import Dataset
-from ...catalog.grids import RasterLayer
-from ...catalog.labels import Kind, Label
-from ...catalog.layers import Layer
-from ...catalog.points import PointTable, containing
-from ...catalog.quantities import Column
-from ...catalog.refusal import Refusal, suggestion
-from ..prediction.terrain import DERIVATIVES
-from .fields import MOST_FOR_TERRAIN, terrain_of
-from .stations import Plane, Stations
+from ...catalog.labels import Kind
+from ...catalog.refusal import Refusal, listed
+from ..prediction.nearby import nearby_mean
+from ..prediction.samples import UNSEEN, Places, Samples
+from ..prediction.trend import fitted_trend
+from .candidates import Candidate, kind_of
+from .locations import Locations
 
-_HEIGHTS = re.compile(r"(^|[\W_\d])(dem|dtm|dgm|srtm|elev(ation)?|alt(itude)?)($|[\W_\d])", re.IGNORECASE)
-_MOST_CODES = 12
-"""A band or column of whole numbers with no more distinct values than this holds classes."""
-_MOST_COLUMNS = 200
-
-Values = tuple[np.ndarray, np.ndarray]
-"""At the samples' rows and at the stations. Numbers are floats, and anything else objects."""
+_MOST_COVARIATES = 20
+_LEAST_AT_SAMPLES, _LEAST_AT_TARGET = 0.7, 0.2
+_MOST_UNLIKE = 0.9
 
 
-class Candidate(NamedTuple):
-    name: str
-    read: Callable[[], Values]
-    label: Callable[[], Label | None]
-    raster: RasterLayer | None = None
+class _Covariate(NamedTuple):
+    """Its values at the samples and at the stations, with NaN for gaps. Classes are numbered."""
+
+    here: np.ndarray
+    there: np.ndarray
+    is_nominal: bool
 
 
-@dataclass(frozen=True)
-class Search:
-    """`xy` holds the place on the `plane` of each row of the samples."""
+class Covariates:
+    """The usable candidates."""
 
-    catalog: Catalog
-    column: Column
-    target: Layer
-    plane: Plane
-    xy: np.ndarray
-    stations: Stations
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        locations: Locations,
+        samples: Samples,
+        kinds: Mapping[str, bool],
+        named: bool,
+    ) -> None:
+        """`kinds` says which are nominal where a workflow has settled that. Those that are `named` are not dropped."""
+        self.notes: list[str] = []
+        self._samples = samples
+        self._kept: dict[str, _Covariate] = {}
+        unexplained: dict[str, float] = {}
+        for candidate in candidates:
+            name = candidate.name
+            if not (covariate := _read(candidate, locations, kinds.get(name), named=named)):
+                continue
+            if fault := _fault(covariate, named=named, is_shared=candidate.is_shared):
+                if named:
+                    raise Refusal("bad-covariate", f"The covariate {name} {fault}.", ["Leave it out."])
+                self.notes.append(f"The covariate {name} is not used: it {fault}.")
+                continue
+            self._kept[name] = covariate
+            alone = Samples(samples.xy, {name: self._filled(name, covariate.here, samples.xy)}, values=samples.values)
+            unexplained[name] = fitted_trend(alone, (name,)).noise
+            if len(self._kept) > _MOST_COVARIATES and not named:
+                del self._kept[max(self._kept, key=unexplained.__getitem__)]
+        if weak := [name for name in unexplained if name not in self._kept]:
+            self.notes.append(f"Only the {_MOST_COVARIATES} strongest covariates are used, and not {listed(weak)}.")
 
-    def candidates(self, named: Sequence[str] = ()) -> list[Candidate]:
-        """All there are or, with names, those. A name is qualified by its layer only where it has to be."""
-        found: dict[str, Candidate] = {}
-        for origin, candidate in self._all():
-            name = f"{origin}.{candidate.name}" if candidate.name.lower() in map(str.lower, found) else candidate.name
-            found[name] = candidate._replace(name=name)
-            found.setdefault(f"{origin}.{candidate.name}", found[name])
-        distinct = list({candidate.name: candidate for candidate in found.values()}.values())
-        by_lower = {name.lower(): candidate for name, candidate in found.items()}
-        for name in named:
-            if name.lower() not in by_lower:
-                cause = f"{name} is not known both at the samples of {self.column.dataset} and on {self.target.name}."
-                fix = suggestion(name, [each.name for each in distinct]) if found else "Add its layer: --from FILE"
-                raise Refusal("unknown-covariate", cause, [fix])
-        return list({(each := by_lower[name.lower()]).name: each for name in named}.values()) or distinct
+    def gaps(self) -> dict[str, np.ndarray]:
+        """For each covariate, the stations that lack it."""
+        return {name: np.isnan(each.there) for name, each in self._kept.items()}
 
-    def _all(self) -> Iterator[tuple[str, Candidate]]:
-        own = self.catalog.datasets[self.column.dataset]
-        datasets = [each for each in self.catalog.datasets.values() if each is not own]
-        there = next((each for each in datasets if each.rows is self.target), None) or self.catalog.beside(self.target)
-        if isinstance(self.target, RasterLayer):
-            datasets = list(dict.fromkeys([*datasets, there]))
-        mapped = [(each.name, candidate) for each in datasets for candidate in self._of_layer(each)]
-        taken = {candidate.name.lower() for _, candidate in mapped}
-        shared = [(own.name, each) for each in self._shared(own, there) if each.name.lower() not in taken]
-        asked = re.compile(rf"{re.escape(self.column.name)}(_se|_low|_high|_uncertainty)?|coverage", re.IGNORECASE)
-        return (pair for pair in [*mapped, *shared] if not asked.fullmatch(pair[1].name))
+    def samples(self) -> Samples:
+        xy, here = self._samples.xy, {name: each.here for name, each in self._kept.items()}
+        return Samples(xy, self._completed(here, xy, "samples"), values=self._samples.values)
 
-    def _of_layer(self, dataset: Dataset) -> Iterator[Candidate]:
-        try:
-            layer = dataset.layer
-        except Refusal:  # A table that nothing joins is no covariate.
-            return
-        if isinstance(layer, RasterLayer):
-            yield from self._of_raster(layer, dataset)
-        elif layer.is_at_hand and layer.is_regions:
-            rows = cache(lambda: [self._rows_under(layer, xy) for xy in (self.xy, self.stations.xy)])
+    def places(self, xy: np.ndarray, kept: np.ndarray) -> Places:
+        """`xy` holds the stations that are `kept`."""
+        there = {name: each.there[kept] for name, each in self._kept.items()}
+        return Places(xy, self._completed(there, xy, "places of the target"))
 
-            def read(name: str) -> Values:
-                values, label = _column(dataset, name), dataset.label(name)
-                if label.kind is Kind.EXTENSIVE and label.settled and values.dtype != object:
-                    values = values / np.where(layer.area > 0, layer.area, np.nan)
-                here, there = (np.append(values, np.nan)[each] for each in rows())
-                return here, there
+    def _completed(self, values: Mapping[str, np.ndarray], xy: np.ndarray, where: str) -> dict[str, np.ndarray]:
+        for name, each in values.items():
+            if gaps := np.count_nonzero(np.isnan(each)):
+                self.notes.append(f"{name} is missing at {gaps:,} of {len(each):,} {where}: nearby samples' is used.")
+            if self._kept[name].is_nominal and (unseen := np.count_nonzero(each == UNSEEN)):
+                self.notes.append(f"{name} has a class that no sample has at {unseen:,} of {len(each):,} {where}.")
+        return {name: self._filled(name, each, xy) for name, each in values.items()}
 
-            for name in _measured(dataset)[:_MOST_COLUMNS]:
-                yield Candidate(name, partial(read, name), partial(dataset.label, name))
-
-    def _rows_under(self, layer: Layer, xy: np.ndarray) -> np.ndarray:
-        place, row = containing(layer, xy / self.plane.scale, self.plane.crs)
-        rows = np.full(len(xy), -1)
-        rows[place[::-1]] = row[::-1]
-        return rows
-
-    def _of_raster(self, layer: RasterLayer, dataset: Dataset) -> Iterator[Candidate]:
-        raster, places = layer.raster, cache(lambda: self.plane.into(np.vstack([self.xy, self.stations.xy]), layer))
-        terrain = cache(lambda band: terrain_of(layer, band, raster.values(band)))
-
-        def read(band: str, derivative: str | None = None) -> Values:
-            if derivative:
-                rows, columns = raster.pixels(places())
-                values = np.where(rows >= 0, DERIVATIVES[derivative](terrain(band))[rows, columns], np.nan)
-            else:
-                values = raster.sample(band, places())
-            return values[: len(self.xy)], values[len(self.xy) :]
-
-        def label(band: str) -> Label | None:
-            return dataset.declared.get(band) or (Label(band, Kind.NOMINAL) if band in raster.paletted else None)
-
-        for band in _measured(dataset):
-            yield Candidate(band, partial(read, band), partial(label, band), layer)
-            if _HEIGHTS.search(band) and np.prod(raster.shape) <= MOST_FOR_TERRAIN and not raster.transform.b:
-                for name in (name for name in DERIVATIVES if name != "aspect"):
-                    yield Candidate(f"{name}({band})", partial(read, band, name), partial(Label, name, Kind.INTENSIVE))
-
-    def _shared(self, own: Dataset, there: Dataset) -> Iterator[Candidate]:
-        theirs = {name.lower(): name for name in there.columns}
-        places = own.rows.coordinate_columns if isinstance(own.rows, PointTable) else []
-
-        def read(name: str) -> Values:
-            return _column(own, name), _column(there, theirs[name.lower()])[self.stations.row]
-
-        for name in own.columns:
-            if name.lower() in theirs and name not in places:
-                yield Candidate(name, partial(read, name), partial(own.label, name))
+    def _filled(self, name: str, values: np.ndarray, xy: np.ndarray) -> np.ndarray:
+        """A gap is interpolated from the samples that have the covariate."""
+        here, _, is_nominal = self._kept[name]
+        if (gaps := np.isnan(values)).any():
+            known, values = ~np.isnan(here), values.copy()
+            having = Samples(self._samples.xy[known], values=here[known])
+            values[gaps] = nearby_mean(having, xy[gaps], nearest=1 if is_nominal else 8, power=2)
+        return values.astype(np.int64) if is_nominal else values
 
 
-def _measured(dataset: Dataset) -> list[str]:
-    """Its columns, less earlier predictions. Those may hold the very samples that cross-validation leaves out."""
-    names = dataset.columns
-    predicted = [name for name in names if f"{name}_se" in names and dataset.saved.is_estimate(name)]
-    return [name for name in names if not {name, name.rpartition("_")[0]} & set(predicted)]
+def _read(candidate: Candidate, locations: Locations, is_nominal: bool | None, *, named: bool) -> _Covariate | None:
+    """None for an identifier or a coordinate, unless it was `named`."""
+    here, there = candidate.read()
+    if is_nominal is None and here.dtype == there.dtype:
+        kind = kind_of(candidate, here[locations.rows])
+        if kind not in (Kind.NOMINAL, Kind.INTENSIVE) and not named:
+            return None
+        is_nominal = kind is Kind.NOMINAL
+    if is_nominal or object in (here.dtype, there.dtype):
+        return _Covariate(*_numbered(locations.merged(_texts(here)), _texts(there)), is_nominal=True)
+    return _Covariate(locations.merged(here), there, is_nominal=False)
 
 
-def _column(dataset: Dataset, name: str) -> np.ndarray:
-    try:
-        return dataset.values(name)
-    except Refusal:
-        return dataset.classes(name)
+def _texts(values: np.ndarray) -> np.ndarray:
+    """`Clay`, `clay ` and `CLAY` are one class, and so are 1, 1.0 and "01"."""
+    codes, distinct = pd.factorize(values)
+    numbers = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce")
+    texts = [
+        str(each).strip().casefold() or None if pd.isna(number) else f"{number:.15g}"
+        for each, number in zip(distinct, np.asarray(numbers), strict=True)
+    ]
+    return np.array([*texts, None], dtype=object)[codes]
 
 
-def kind_of(candidate: Candidate, known: np.ndarray) -> Kind:
-    """Nominal, intensive for any number, or else why it says nothing. A guess serves, as cross-validation judges it."""
-    label, present = candidate.label(), pd.Series(known).dropna()
-    distinct, kind = present.nunique(), label.kind if label else None
-    if known.dtype == object:
-        return Kind.NOMINAL if distinct <= len(present) / 2 else Kind.IDENTIFIER
-    if label and label.evidence == ("declared",) and kind in (Kind.IDENTIFIER, Kind.COORDINATE, Kind.OTHER):
-        return label.kind
-    if kind is Kind.NOMINAL and label and label.settled:
-        return Kind.NOMINAL
-    whole, repeats = bool((present % 1 == 0).all()), distinct <= len(present) / 2
-    counts_rows = whole and distinct == len(present) > 2 and (present.diff()[1:] == 1).mean() > 0.5
-    if whole and repeats and (kind in (Kind.NOMINAL, Kind.IDENTIFIER) or (not kind and distinct <= _MOST_CODES)):
-        return Kind.NOMINAL
-    if counts_rows or (kind is Kind.IDENTIFIER and whole):
-        return Kind.IDENTIFIER
-    return Kind.COORDINATE if kind is Kind.COORDINATE and label and label.settled else Kind.INTENSIVE
+def _numbered(here: np.ndarray, there: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    classes = pd.Index(sorted(set(here[pd.notna(here)])), dtype=object)
+    first, second = (np.where(pd.isna(each), np.nan, classes.get_indexer(pd.Index(each))) for each in (here, there))
+    return first, second
+
+
+def _fault(covariate: _Covariate, *, named: bool, is_shared: bool) -> str | None:
+    """A map is judged at the samples alone, so that the target has no say in the choice of predictor.
+
+    A column of the target is also judged on whether it holds what the samples' column of that name does.
+    """
+    here, there, is_nominal = covariate
+    known, at = here[~np.isnan(here)], there[~np.isnan(there)]
+    if len(known) < (2 if named else _LEAST_AT_SAMPLES * len(here)):
+        return f"is missing at {len(here) - len(known):,} of {len(here):,} samples"
+    if named:
+        return None
+    if not (span := np.ptp(known)):
+        return "is the same at every sample"
+    if not is_shared:
+        return None
+    if len(at) < _LEAST_AT_TARGET * len(there):
+        return f"is missing on {1 - len(at) / len(there):.0%} of the target"
+    unlike = at == UNSEEN if is_nominal else (at < known.min() - span) | (at > known.max() + span)
+    return "has other values on the target than at the samples" if unlike.mean() > _MOST_UNLIKE else None

@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...catalog.layers import Layer
 from ...catalog.points import containing, coordinates
-from ...catalog.quantities import Quantity, spoken
-from ..assumptions import Assumption
-from ..declaration import Values, operation
+from ...catalog.quantities import Quantity
 from ..findings import Findings
-from ..patterns import Q, Slot
-from .fields import Source, never_near
+from .sources import Source, no_overlap
 from .stations import Stations
-from .terms import FIELD, Surface
-
-if TYPE_CHECKING:
-    from .setting import PointSite
-
-_NAME = "regionValue"
+from .terms import Surface
 
 
 class Lookup(Source):
     def __init__(self, goal: Quantity, layer: Layer, target: Layer) -> None:
-        self.layer, self.surfaces, self._target = layer, [Surface(_NAME, goal)], target
+        self.layer, self._goal, self._target = layer, goal, target
         place, region = containing(layer, xy := coordinates(target), target.require_crs())
         if not len(place):
-            raise never_near(layer, target)
+            raise no_overlap(layer, target)
         rows, first, counts = np.unique(place, return_index=True, return_counts=True)
-        self.regions, self._in_several = region[first], rows[counts > 1]
+        self._regions, self._in_several = region[first], rows[counts > 1]
         self.stations = Stations(xy[rows], rows, np.ones(len(rows)), len(target), are_nodes=False)
+
+    @property
+    def surfaces(self) -> list[Surface]:
+        return [Surface("regionValue", self._goal)]
+
+    def field(self, surface: Surface, values: np.ndarray) -> np.ndarray:
+        return values[self._regions]
 
     def read(self, surface: Surface, field: np.ndarray, findings: Findings) -> np.ndarray:
         values = np.full(self.stations.targets, None if field.dtype == object else np.nan, field.dtype)
@@ -42,17 +39,3 @@ class Lookup(Source):
         if not len(rows := self._in_several):
             return []
         return [f"Where regions of {self.layer.name} overlap, the first counts: at {self._target.name_rows(rows)}."]
-
-
-@operation(
-    _NAME,
-    takes=[Slot(Q, FIELD)],
-    gives=Slot(Surface(_NAME, Q), FIELD),
-    formula="x(region that holds s)",
-    assumes=lambda bound, scope: [Assumption("is the same throughout each region", spoken(bound[Q]))],
-)
-def region_value(at: PointSite, values: Values) -> Values:
-    """A rate or class of regions as a field, which has each region's value at every place in it."""
-    source = at.setting.sources[at[Q]]
-    assert isinstance(source, Lookup)
-    return values[source.regions]

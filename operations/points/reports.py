@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import shapely
 
-from ...catalog.points import coordinates, holds_points
+from ...catalog.points import holds_points
 from ...catalog.refusal import Refusal
 from ..patterns import Q
 from ..prediction import ripley, variogram
-from ..prediction.similarity import Ipsm, Likeness, sample_next
-from .fields import distortion
-from .gathering import Spots
-from .setting import PointSite
-from .stations import Plane, is_group_of_points
+from ..prediction.similarity import Ipsm, Similarity, sample_next
+from .locations import Locations
+from .plane import on_plane
+from .site import PointSite
+from .stations import is_group_of_points
 from .wording import number, variogram_figure
 
 _LEAST_EVENTS = 10
@@ -23,7 +21,7 @@ _THINNEST = 1e-4
 """A hull's area over its squared perimeter. That of a strip 2,500 times as long as it is wide."""
 
 
-def _everywhere(at: PointSite, value: float, **columns: Any) -> np.ndarray:
+def _everywhere(at: PointSite, value: float, **columns: float | str) -> np.ndarray:
     rows = len(at.setting.operands.target)
     at.findings.columns |= {
         suffix: np.full(rows, each, object if isinstance(each, str) else float) for suffix, each in columns.items()
@@ -31,12 +29,14 @@ def _everywhere(at: PointSite, value: float, **columns: Any) -> np.ndarray:
     return np.full(rows, value)
 
 
-def report_variogram(at: PointSite, values: np.ndarray, bins: int, model: Any = None, cutoff: Any = None) -> np.ndarray:
+def report_variogram(
+    at: PointSite, values: np.ndarray, bins: int, model: variogram.Model | None = None, cutoff: float | None = None
+) -> np.ndarray:
     column = at[Q].columns()[0]
     layer = at.setting.operands.catalog.layer(column)
-    plane = Plane(layer, coordinates(layer))
-    spots = Spots(str(column), layer, plane.of(coordinates(layer), layer), values)
-    lags = variogram.sample_variogram(samples := spots.samples(values), cutoff, bins)
+    plane, xy = on_plane(layer)
+    locations = Locations(str(column), layer, xy, values)
+    lags = variogram.sample_variogram(samples := locations.samples(values), cutoff, bins)
     if not np.ptp(samples.values):
         raise Refusal("constant", f"{column} is the same at all {len(samples):,} places, so it has no variogram.")
     if len(lags.pairs) < 3:
@@ -46,17 +46,17 @@ def report_variogram(at: PointSite, values: np.ndarray, bins: int, model: Any = 
     rows = zip(lags.distance, lags.pairs, lags.semivariance, found(lags.distance), strict=True)
     at.findings.table(f"Variogram of {column}", ["metres", "pairs", "semivariance", f"{found.model} model"], rows)
     at.findings.figures.append(variogram_figure(column.name, samples, found, lags))
-    at.findings.notes += [*spots.notes, *distortion(plane, layer)]
+    at.findings.notes += [*locations.notes, *plane.notes]
     return _everywhere(at, found.range, nugget=found.nugget, sill=found.sill, model=found.model)
 
 
-def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.ndarray:
+def report_ripley(at: PointSite, simulations: int, radius: float | None = None) -> np.ndarray:
     layer, target = at.setting.operands.catalog.layer(at[Q]), at.setting.operands.target
-    plane = Plane(layer, coordinates(layer))
-    xy = plane.of(coordinates(layer), layer)
+    plane, xy = on_plane(layer)
     xy = xy[np.isfinite(xy).all(axis=1)]
     on_hull = holds_points(target) or is_group_of_points(target)
     window = shapely.convex_hull(shapely.multipoints(xy)) if on_hull else shapely.union_all(plane.shapes(target))
+    assert isinstance(window, shapely.Geometry)
     shapely.prepare(window)
     inside = xy[shapely.intersects_xy(window, xy[:, 0], xy[:, 1])]
     where = "their convex hull" if on_hull else target.name
@@ -76,40 +76,35 @@ def report_ripley(at: PointSite, simulations: int, radius: Any = None) -> np.nda
         for (label, k), how in zip(curves.items(), ["points", "line", "line"], strict=True)
     ]
     at.findings.figures.append({"title": title, "x": "distance r (m)", "y": "√(K / π) − r (m)", "series": series})
-    thinned = f", thinned at random to {ripley.MOST_EVENTS:,}" * (len(inside) > ripley.MOST_EVENTS)
+    thinned = f", thinned at random to {ripley.MOST_EVENTS:,}" if len(inside) > ripley.MOST_EVENTS else ""
     at.findings.notes.append(f"{title} is of the {len(inside):,} of {len(layer):,} events in {where}{thinned}.")
+    at.findings.notes += plane.notes
     pattern = "random" if found.p > 0.05 else "clustered" if found.excess > 0 else "even"
     return _everywhere(at, found.p, pattern=pattern)
 
 
 def report_next(at: PointSite, count: int) -> np.ndarray:
-    survey = at.survey(at[Q])
-    if not survey.samples.covariates:
-        cause = f"Where to sample next is told by covariates, and {survey.column} has none on {at.setting.target}."
+    sampled = at.setting.terms.sampled[at[Q]]
+    column, samples, stations = sampled.column, sampled.samples, sampled.stations
+    if not samples.covariates:
+        cause = f"Where to sample next is told by covariates, and {column} has none on {at.setting.target}."
         raise Refusal("no-covariates", cause, ["Add a raster or a layer of polygons: --from FILE"])
-    likeness = Likeness(survey.samples, names := Ipsm().tuned(survey.samples).covariates)
-    uncertainty = np.asarray(likeness.predict(survey.places).uncertainty)
-    chosen = sample_next(likeness, survey.places, count)
-    nodes, stations = np.array([node for node, _ in chosen], int), survey.stations
-    places, order = (
-        survey.layout.plane.into(stations.xy[nodes], at.setting.operands.target),
-        np.arange(1, len(nodes) + 1),
-    )
-    rows = zip(
-        order,
-        stations.row[nodes] + 1,
-        *(map("{:.9g}".format, axis) for axis in places.T),
-        uncertainty[nodes],
-        [left for _, left in chosen],
-        strict=True,
-    )
-    title = (
-        f"Where to sample {survey.column} next, by {', '.join(names)}; mean uncertainty is {number(uncertainty.mean())}"
-    )
-    at.findings.table(title, ["order", "row", "x", "y", "uncertainty", "mean after"], rows)
+    names = Ipsm().tuned(samples).covariates
+    similarity = Similarity(samples, names)
+    uncertainty = np.asarray(similarity.predict(sampled.places).uncertainty)
     at.findings.columns["uncertainty"] = stations.mean(uncertainty)
-    if not len(nodes):
-        at.findings.notes.append(f"No further sample would lower the uncertainty of {survey.column} on the target.")
-    ranks = np.full(stations.targets, np.nan)
-    ranks[stations.row[nodes[::-1]]] = order[::-1]
+
+    ranks, rows = np.full(stations.targets, np.nan), []
+    for order, (node, mean_after) in enumerate(sample_next(similarity, sampled.places, count), 1):
+        row = stations.row[node]
+        [[x, y]] = sampled.inputs.plane.into(stations.xy[[node]], at.setting.operands.target)
+        rows.append([order, row + 1, f"{x:.9g}", f"{y:.9g}", uncertainty[node], mean_after])
+        ranks[row] = np.fmin(ranks[row], order)
+    title = f"Where to sample {column} next, by {', '.join(names)}; mean uncertainty is {number(uncertainty.mean())}"
+    at.findings.table(title, ["order", "row", "x", "y", "uncertainty", "mean after"], rows)
+    if not rows:
+        at.findings.notes.append(f"No further sample would lower the uncertainty of {column} on the target.")
+    elif np.isnan(ranks).any():
+        chosen = at.setting.operands.target.name_rows(np.flatnonzero(~np.isnan(ranks)))
+        at.findings.notes.append(f"Only the targets to sample have an order: {chosen}.")
     return ranks

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,159 +11,94 @@ from ...catalog.catalog import Catalog
 from ...catalog.grids import RasterLayer
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
-from ...catalog.quantities import AREA, Applied, Column, Constant, Count, Implied, Quantity, Ratio, published_rate
+from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, published_rate
 from ...catalog.refusal import listed
 from ...catalog.types import Field, Points, Regions, Support, Type
 from ..account import Amount
+from ..notes import reading_notes
 from ..numeric import NumericSite
-from ..operands import CLASSES
-from ..patterns import FINE, HERE, Bindings, Q, R
+from ..patterns import Bindings
 from ..setting import Done, Setting
-from .falls import Falls
-from .fields import Source
+from .operands import PointOperands, PointTerms
 from .rescaling import rescaled
+from .site import PointSite
+from .sources import Source
 from .stations import is_group_of_points
-from .terms import POINTS, Surface
+from .terms import PointScope, Surface
 
 
-@dataclass(eq=False)
-class PointGround:
-    """What a result asks of a `Ground`."""
-
-    answered: np.ndarray
-    reached: np.ndarray
-    coverage: np.ndarray
-    known_share: np.ndarray
-    skip_missing: bool
-    transfers: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(eq=False)
-class PointOperands:
-    """What a result asks of `Operands`."""
-
-    catalog: Catalog
-    target: Layer
-    named: list[Column]
-    columns: list[Column]
-    ground: PointGround
-    falls: Mapping[str, Falls]
-    bases: dict[Column, Quantity] = field(default_factory=dict)
-
-    def values(self, column: Column) -> np.ndarray:
-        is_class = column.kind in CLASSES
-        return self.catalog.datasets[column.dataset].classes(column.name) if is_class else self.catalog.values(column)
-
-    def transfer(self, column: Column) -> Falls | None:
-        return self.falls.get(self.catalog.layer(column).name)
-
-
-@dataclass(eq=False)
-class Parts:
-    """How each term of a goal that lies on points, or is read off a raster, reaches the target."""
-
-    columns: list[Column] = field(default_factory=list)
-    sources: dict[Quantity, Source] = field(default_factory=dict)
-    surveys: dict[Quantity, Any] = field(default_factory=dict)
-    """Those of `sources` and those that `sample_next` asks about."""
-    falls: dict[str, Falls] = field(default_factory=dict)
-    summed: set[Column] = field(default_factory=set)
-    averaged: set[Quantity] = field(default_factory=set)
-    looked_up: set[Column] = field(default_factory=set)
-    """The columns of regions that are read at the target's points."""
-
-
-class PointSetting(Setting):
+class PointSetting(Setting, PointScope):
     def __init__(
-        self, parts: Parts, catalog: Catalog, target: Layer, inner: Setting | None, skip_missing: bool
+        self, terms: PointTerms, catalog: Catalog, target: Layer, inner: Setting | None, skip_missing: bool
     ) -> None:
-        self.parts_of_goal, self.sources, self.falls, self.inner = parts, parts.sources, parts.falls, inner
-        self.target = Regions(target.name, is_target=True)
+        self.terms, self.inner, self._catalog = terms, inner, catalog
+        self.sources, self.averaged = terms.sources, terms.averaged
+        self.operands = PointOperands(terms, catalog, target, inner.operands if inner else None, skip_missing)
+        self.ground, self.target = self.operands.ground, Regions(target.name, is_target=True)
         self.others, self.splits = (inner.others, inner.splits) if inner else ({}, [])
-        summed = dict.fromkeys(catalog.layer(column).name for column in parts.summed)
-        self.merges = [*(inner.merges if inner else ()), *((Points(name), self.target) for name in sorted(summed))]
-        self._catalog, self._target = catalog, target
+        summed = sorted({catalog.layer(column).name for column in terms.summed})
+        self.merges = [*(inner.merges if inner else ()), *((Points(name), self.target) for name in summed)]
         self.errors: dict[Quantity, dict[str, np.ndarray]] = {}
         """The further columns of each quantity that has been estimated on the target."""
 
-        everywhere = np.ones(len(target))
-        coverage = [everywhere, *(each.stations.coverage for each in parts.surveys.values())]
-        coverage += [each.stations.coverage for each in self.sources.values()]
-        coverage += [each.has_ground for each in self.falls.values()]
-        known = np.minimum.reduce([everywhere, *(self.falls[name].known_share for name in summed)])
-        answered = reached = (coverage := np.minimum.reduce(coverage)) > 0
-        answered = reached & (known > 0 if skip_missing else known == 1)
-        if inner:
-            answered, reached = answered & inner.ground.answered, reached & inner.ground.reached
-            coverage, known = np.minimum(coverage, inner.ground.coverage), np.minimum(known, inner.ground.known_share)
-        ground = PointGround(answered, reached, coverage, np.minimum(known, coverage), skip_missing)
-        named, columns = (
-            [*parts.columns, *getattr(inner and inner.operands, each, ())] for each in ("named", "columns")
-        )
-        operands: Any = PointOperands(catalog, target, named, columns, ground, self.falls)
-        self.operands, self.ground = operands, operands.ground
+    def _is_on_points(self, quantity: Quantity) -> bool:
+        return self.inner is None or any(column in self.terms.columns for column in quantity.columns())
 
-    def _is_mine(self, quantity: Quantity) -> bool:
-        return self.inner is None or any(column in self.parts_of_goal.columns for column in quantity.columns())
-
-    def _for(self, quantity: Quantity) -> Setting | None:
+    def _inner_for(self, quantity: Quantity) -> Setting | None:
         """The setting within, if the quantity is its to move."""
-        return None if self._is_mine(quantity) else self.inner
+        return None if self._is_on_points(quantity) else self.inner
 
     def home(self, quantity: Quantity) -> Support | None:
-        if inner := self._for(quantity):
+        if inner := self._inner_for(quantity):
             return inner.home(quantity)
         column = published_rate(quantity) or quantity
-        if not isinstance(column, Column) or column not in self.parts_of_goal.columns:
+        if not isinstance(column, Column) or column not in self.terms.columns:
             return None
         layer = self._catalog.layer(column)
         return Field(layer.name) if layer.is_regions else Points(layer.name)
 
     def sizes(self, amount: Quantity) -> list[Quantity]:
-        if inner := self._for(amount):
+        if inner := self._inner_for(amount):
             return inner.sizes(amount)
-        return (
-            [amount.base] if isinstance(amount, Implied) and amount.base in self.parts_of_goal.summed | {AREA} else []
-        )
+        if isinstance(amount, Implied) and (amount.base == AREA or amount.base in self.terms.summed):
+            return [amount.base]
+        return []
 
     def follows(self, amount: Quantity, size: Quantity) -> bool:
-        return not (inner := self._for(amount)) or inner.follows(amount, size)
+        return not (inner := self._inner_for(amount)) or inner.follows(amount, size)
 
     def has_area(self, support: Support) -> bool:
         if isinstance(support, Points | Field):
-            return any(self._catalog.layer(each).name == support.name for each in self.parts_of_goal.looked_up)
+            return any(self._catalog.layer(each).name == support.name for each in self.terms.looked_up)
         if self.inner:
             return self.inner.has_area(support)
-        return self._target.is_regions and not is_group_of_points(self._target)
+        return self.operands.target.is_regions and not is_group_of_points(self.operands.target)
 
     def divides(self, amount: Quantity, size: Quantity) -> bool:
-        if amount.columns() and self.parts_of_goal.looked_up.issuperset(amount.columns()):
+        if self.rates_stay and size != AREA:
+            return True
+        if amount.columns() and self.terms.looked_up.issuperset(amount.columns()):
             return Ratio(amount, size) in self.sources
-        inner = self._for(amount)
+        inner = self._inner_for(amount)
         return inner.divides(amount, size) if inner else isinstance(amount, Implied) and size == amount.base
 
     def serves(self, size: Quantity, support: Support) -> bool:
-        inner = self._for(size)
+        inner = self._inner_for(size)
         return bool(inner and not isinstance(support, Points | Field) and inner.serves(size, support))
 
     def nests(self, size: Quantity, support: Support) -> bool:
-        return not (inner := self._for(size)) or inner.nests(size, support)
-
-    def averaged(self, bound: Bindings) -> Iterator[Bindings]:
-        if bound[HERE] == self.target and bound[Q] in self.parts_of_goal.averaged:
-            yield {POINTS: self.home(bound[Q])}
+        return not (inner := self._inner_for(size)) or inner.nests(size, support)
 
     def transfer_at(self, support: Support) -> Any:
-        return (
-            self.inner.transfer_at(support)
-            if self.inner and not isinstance(support, Points)
-            else self.falls[support.name]
-        )
+        """A `Transfer`, or the `PointTransfer` that stands in for one."""
+        if self.inner and not isinstance(support, Points):
+            return self.inner.transfer_at(support)
+        return self.terms.transfers[support.name]
 
     def site(self, bound: Bindings, here: Support) -> NumericSite:
-        terms = [each for each in bound.values() if isinstance(each, Quantity)]
+        quantities = [each for each in bound.values() if isinstance(each, Quantity)]
         on_points = any(isinstance(each, Points | Field) for each in bound.values())
-        if self.inner and bound and not on_points and not any(map(self._is_mine, terms)):
+        if self.inner and bound and not on_points and not any(map(self._is_on_points, quantities)):
             return self.inner.site(bound, here)
         return PointSite(bound, here, self)
 
@@ -174,45 +108,38 @@ class PointSetting(Setting):
             return {}
         return {} if estimate == quantity else rescaled(self.errors[estimate], estimate, quantity, values)
 
-    def summarise(self, calls: Sequence[Applied]) -> None:
+    def summarise(self, calls: Sequence[Quantity]) -> None:
         super().summarise(calls)
         if self.inner:
             self.inner.summarise(calls)
 
     def relations(self) -> dict[str, str]:
-        lying = dict.fromkeys((self._catalog.layer(column).name for column in self.parts_of_goal.columns), "itself")
-        lying |= dict.fromkeys(self.falls, f"whose points fall in {self.target}")
+        lying = dict.fromkeys((self._catalog.layer(column).name for column in self.terms.columns), "itself")
+        lying |= dict.fromkeys(self.terms.transfers, f"whose points fall in {self.target}")
         lying |= {each.layer.name: f"whose field is read on {self.target}" for each in self.sources.values()}
         return lying | (self.inner.relations() if self.inner else {})
 
     def amounts(self, made: Mapping[Type, np.ndarray]) -> list[Amount]:
-        summed = [
-            each
-            for each in self.parts_of_goal.columns
-            if each in self.parts_of_goal.summed and each.kind is Kind.EXTENSIVE
-        ]
-        lines = [
-            self.falls[self._catalog.layer(each).name].amount(each, self._catalog, self.ground.answered)
-            for each in summed
-        ]
-        return lines + (self.inner.amounts(made) if self.inner else [])
+        amounts = []
+        for column in self.terms.columns:
+            if column in self.terms.summed and column.kind is Kind.EXTENSIVE:
+                transfer = self.terms.transfers[self._catalog.layer(column).name]
+                amounts.append(transfer.amount(column, self._catalog, self.ground.answered))
+        return amounts + (self.inner.amounts(made) if self.inner else [])
 
     def notes(self) -> list[str]:
         notes = self.inner.notes() if self.inner else []
-        for column in self.parts_of_goal.columns:
-            dataset = self._catalog.datasets[column.dataset]
-            notes += dataset.rows.file.notes if dataset.rows.file else []
-            is_number = not (
-                isinstance(column, Count) or column.kind in CLASSES or isinstance(dataset.rows, RasterLayer)
-            )
-            if isinstance(dataset.rows, RasterLayer) and (codes := dataset.rows.raster.codes.get(column.name)):
+        for column in self.terms.columns:
+            layer = self._catalog.datasets[column.dataset].rows
+            if not isinstance(layer, RasterLayer):
+                notes += reading_notes(self._catalog, column)
+                continue
+            notes += layer.file.notes if layer.file else []
+            if codes := layer.raster.codes.get(column.name):
                 notes.append(f"{column}: read as missing: {listed(sorted(codes))}.")
-            if is_number and (decoded := dataset.numbers(column.name).decoded):
-                notes.append(
-                    f"{column}: read as missing: {listed(f'{code} ({count:,}×)' for code, count in decoded.items())}."
-                )
-        parts = [*self.sources.values(), *self.parts_of_goal.surveys.values(), *self.falls.values()]
-        return notes + [note for part in parts for note in part.notes()]
+        for each in (*self.terms.all_sources, *self.terms.transfers.values()):
+            notes += each.notes()
+        return notes
 
     def _read(self, plan: Done) -> list[tuple[Source, Surface]]:
         """For each field, the surface that reaches the target: the last made of it."""
@@ -220,9 +147,8 @@ class PointSetting(Setting):
         return [(self.sources[subject], surface) for subject, surface in surfaces.items()]
 
     def error(self, plan: Done) -> float:
-        return sum(source.error(surface) for source, surface in self._read(plan)) + (
-            self.inner.error(plan) if self.inner else 0
-        )
+        own = sum(source.error(surface) for source, surface in self._read(plan))
+        return own + (self.inner.error(plan) if self.inner else 0)
 
     def evidence(self, plan: Done) -> list[str]:
         lines = [line for source, surface in self._read(plan) for line in source.evidence(surface)]
@@ -231,45 +157,3 @@ class PointSetting(Setting):
     def pinned(self, plan: Done) -> dict[str, Any]:
         own = {key: value for source, surface in self._read(plan) for key, value in source.pinned(surface).items()}
         return own | (self.inner.pinned(plan) if self.inner else {})
-
-
-class PointSite(NumericSite):
-    setting: PointSetting
-
-    def survey(self, quantity: Quantity) -> Any:
-        return self.setting.parts_of_goal.surveys[quantity]
-
-    def sum(self, fine: np.ndarray) -> np.ndarray:
-        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
-
-    def read(self, field: np.ndarray) -> np.ndarray:
-        self.setting.errors[self[Q]] = self.findings.columns
-        return self.setting.sources[self[Q]].read(self[R], field, self.findings)
-
-    def average(self, values: np.ndarray) -> np.ndarray:
-        self.setting.errors[self[Q]] = self.findings.columns
-        return self.setting.falls[self[POINTS].name].average(values, self.findings)
-
-    def given(self, quantity: Quantity) -> np.ndarray:
-        operands = self.setting.operands
-        on_target = self.here == self.setting.target
-        if isinstance(quantity, Constant) or quantity == AREA:
-            layer = operands.target if on_target else self._layer_here()
-            if isinstance(quantity, Constant):
-                return np.full(len(layer), quantity.value)
-            return layer.area * self.setting.ground.coverage if on_target else layer.area
-        column = published_rate(quantity) or quantity
-        assert isinstance(column, Column)
-        layer = operands.catalog.layer(column)
-        if column not in self.setting.parts_of_goal.looked_up:
-            return (
-                layer.raster.values(column.name).ravel() if isinstance(layer, RasterLayer) else operands.values(column)
-            )
-        values, base = operands.values(column), quantity.per if isinstance(quantity, Ratio) else None
-        if isinstance(base, Column) and operands.catalog.layer(base) is layer:
-            return np.where(operands.values(base) == 0, np.nan, values)
-        return values * layer.kept if column.kind is Kind.EXTENSIVE else values
-
-    def _layer_here(self) -> Layer:
-        operands = self.setting.operands
-        return next(each for each in map(operands.catalog.layer, operands.columns) if each.name == self.here.name)

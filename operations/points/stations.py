@@ -7,48 +7,16 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from pyproj import CRS
 
-from ...catalog.geometry import planes
 from ...catalog.grids import RasterLayer
 from ...catalog.layers import Layer
-from ...catalog.points import coordinates, holds_points, moved
+from ...catalog.points import coordinates, holds_points
 from ...catalog.refusal import Refusal
 from ...catalog.targets.cells import Tiling
 from ...catalog.targets.groups import Grouping
 from ..prediction.nodes import nodes_of
 from ..prediction.systems import Blocks
-
-_TRUE_WITHIN = 1_200_000
-"""Metres from the centre of an equal-area plane, within which its distances are true to 0.5%."""
-
-
-class Plane:
-    """Metres in a layer's own CRS if they are true there, and else on an equal-area plane centred on some places."""
-
-    def __init__(self, layer: Layer, places: np.ndarray) -> None:
-        self.crs = own = layer.require_crs()
-        places = places[np.isfinite(places).all(axis=1)]
-        if not len(places):
-            raise Refusal("no-places", f"No row of {layer.name} has a place.", ["Check its coordinates."])
-        self.is_true = planes.keeps_distances(own, np.r_[places.min(axis=0), places.max(axis=0)])
-        if not self.is_true:
-            lon, lat = np.radians(moved(places, own, planes.LONLAT)).T
-            around, up = np.nanmean(np.cos(lat) * np.exp(1j * lon)), np.nanmean(np.sin(lat))
-            centre = f"+lon_0={np.angle(around, deg=True):.2f} +lat_0={np.degrees(np.arctan2(up, abs(around))):.2f}"
-            self.crs = CRS(f"+proj=laea {centre} +datum=WGS84 +units=m")
-            self.is_true = np.nanmax(np.hypot(*moved(places, own, self.crs).T)) < _TRUE_WITHIN
-        self.scale = planes.metres_per_unit(self.crs)
-
-    def of(self, xy: np.ndarray, layer: Layer) -> np.ndarray:
-        return moved(xy, layer.require_crs(), self.crs) * self.scale
-
-    def into(self, xy: np.ndarray, layer: Layer) -> np.ndarray:
-        return moved(xy / self.scale, self.crs, layer.require_crs())
-
-    def shapes(self, regions: Layer) -> np.ndarray:
-        moved(np.zeros((1, 2)), regions.require_crs(), self.crs)  # Refuses a local CRS.
-        return shapely.transform(regions.polygons_in(self.crs).shapes, lambda xy: xy * self.scale)
+from .plane import Plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +56,12 @@ class Stations:
         values[self.rows] = for_rows
         return values
 
+    def for_rows(self, values: np.ndarray) -> np.ndarray:
+        """The mean over the stations of each of `rows`."""
+        return self.blocks.mean(values) if self.blocks else values
+
     def mean(self, values: np.ndarray) -> np.ndarray:
-        return self.on_targets(self.blocks.mean(values) if self.blocks else values)
+        return self.on_targets(self.for_rows(values))
 
 
 def is_group_of_points(target: Layer) -> bool:

@@ -12,10 +12,11 @@ from ..patterns import HERE, Bindings, Q, R, Var
 from ..scope import Scope
 
 if TYPE_CHECKING:
-    from .fields import Source
+    from .sources import Source
 
 POINTS, FIELD = Var("points"), Var("field")
 BLEND = "blend"
+AVERAGE, BLENDED = "sampleAverage", "blendFields"
 
 
 @term
@@ -43,9 +44,17 @@ class Surface(Quantity):
         return f"{self.method}({spoken(self.of)})"
 
 
+class PointScope:
+    """What the type rules here ask of a scope that draws on points."""
+
+    sources: dict[Quantity, Source]
+    """The quantities that are read off a field, with what makes each."""
+    averaged: set[Quantity]
+    """Those that are the plain mean of the samples in each target."""
+
+
 def sources_in(scope: Scope) -> dict[Quantity, Source]:
-    """The quantities that are read off a field, with what makes each. Most scopes have none."""
-    return getattr(scope, "sources", {})
+    return scope.sources if isinstance(scope, PointScope) else {}
 
 
 def from_its_points(bound: Bindings, scope: Scope) -> Iterator[Bindings]:

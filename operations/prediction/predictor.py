@@ -63,6 +63,10 @@ class Predictor:
         """All of them, as JSON holds them."""
         return to_jsonable_python({name: getattr(self, name) for name in self.parameter_names()})
 
+    @property
+    def covariates_used(self) -> list[str]:
+        return self.parameters.get("covariates", [])
+
     def tuned(self, samples: Samples) -> Self:
         """With the parameters that were not given fitted to the samples."""
         return self

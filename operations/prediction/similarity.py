@@ -22,13 +22,13 @@ _LEAST_TO_TUNE = 30
 _MOST_CANDIDATES = 2000
 
 
-class Likeness:
+class Similarity:
     """SD is taken over the samples, unless `spreads` gives it. `width` multiplies every width."""
 
     def __init__(
         self, samples: Samples, names: Sequence[str], width: float = 1, spreads: Mapping[str, float] | None = None
     ) -> None:
-        from .likeness import OTHER_CLASS
+        from .similarity_loops import OTHER_CLASS
 
         self.samples, self.names, self._known = samples, names, samples.matrix(names)
         self._nominal = np.array([name in samples.nominal for name in names], bool)
@@ -47,7 +47,7 @@ class Likeness:
         return np.minimum(squares * self._steepness(at).T[:, :, None], self._most[:, None, None])
 
     def predict(self, places: Places, *, threshold: float = 0, share: float | None = None) -> Prediction:
-        from .likeness import LEAF, PADDING, similar_means
+        from .similarity_loops import LEAF, PADDING, similar_means
 
         count, scaled = len(self.samples), self._known / np.sqrt(self._variance + 1e-300)
         order = _in_leaves(scaled, np.arange(count), LEAF)
@@ -81,7 +81,7 @@ def kept(count: int, share: float) -> int:
     return count - int(np.ceil((count - 1) * (1 - share) - 1e-9))
 
 
-class _Similarity(Predictor):
+class _BySimilarity(Predictor):
     claim = "is alike at places that are alike in its covariates"
     needs = (at_least(3), COVARIATE)
 
@@ -99,7 +99,7 @@ class _Similarity(Predictor):
             return self.filled(covariates=tuple(names))
         pool = samples.take(some_rows(len(samples), 1000))
         tested = pool.take(some_rows(len(pool), 200))
-        each = Likeness(samples, names, self.width).unlike(tested, pool).astype(np.float32)
+        each = Similarity(samples, names, self.width).unlike(tested, pool).astype(np.float32)
         apart = np.linalg.norm(tested.xy[:, None] - pool.xy, axis=2) > samples.apart
         barred = np.where(apart, 0, 1e30).astype(np.float32)
 
@@ -122,7 +122,7 @@ class _Similarity(Predictor):
         return self.filled(covariates=tuple(names[at] for at in sorted(chosen)), width=float(width), **{setting: value})
 
 
-class Ipsm(_Similarity):
+class Ipsm(_BySimilarity):
     """The mean of the samples whose similarity reaches `threshold`, weighted by it; or else the most similar one.
 
     Uncertainty is one minus the best similarity.
@@ -141,10 +141,10 @@ class Ipsm(_Similarity):
         return self._tune(samples, "threshold")
 
     def predict(self, samples: Samples, at: Places) -> Prediction:
-        return Likeness(samples, self.covariates, self.width).predict(at, threshold=self.threshold)
+        return Similarity(samples, self.covariates, self.width).predict(at, threshold=self.threshold)
 
 
-class OptimalSimilarity(_Similarity):
+class OptimalSimilarity(_BySimilarity):
     """As iPSM, from only the most similar `share` of the samples (Song's geographically optimal similarity)."""
 
     name = "optimalSimilarity"
@@ -161,15 +161,15 @@ class OptimalSimilarity(_Similarity):
         return self._tune(samples, "share")
 
     def predict(self, samples: Samples, at: Places) -> Prediction:
-        return Likeness(samples, self.covariates, self.width).predict(at, share=self.share)
+        return Similarity(samples, self.covariates, self.width).predict(at, share=self.share)
 
 
-def sample_next(likeness: Likeness, places: Places, count: int) -> list[tuple[int, float]]:
+def sample_next(similarity: Similarity, places: Places, count: int) -> list[tuple[int, float]]:
     """The places that would lower the mean uncertainty most, in turn, each with the mean that it would leave."""
-    best = 1 - np.asarray(likeness.predict(places).uncertainty)
+    best = 1 - np.asarray(similarity.predict(places).uncertainty)
     rows = some_rows(len(places), _MOST_CANDIDATES)
     some, best = places.take(rows), best[rows]
-    similar = in_chunks(lambda part: np.exp(-likeness.unlike(some, some.take(part)).max(axis=0)), len(some), 100)
+    similar = in_chunks(lambda part: np.exp(-similarity.unlike(some, some.take(part)).max(axis=0)), len(some), 100)
     chosen = []
     while len(chosen) < count and (gains := np.maximum(similar - best[:, None], 0).sum(axis=0)).max() > 1e-9:
         best = np.maximum(best, similar[:, gains.argmax()])

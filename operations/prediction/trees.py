@@ -23,7 +23,7 @@ def _best_cut(
         left_sum += counts[rows[at]] * (values[rows[at]] - mean)
         gain = left_sum * left_sum / (left_weight * (weight - left_weight))
         if gain > best and at + 1 >= leaf and feature[rows[at]] < feature[rows[at + 1]]:
-            best, size = gain, at + 1
+            best, size = float(gain), at + 1
     return best, size
 
 
@@ -55,7 +55,7 @@ def grow(
         start, end = stretches[node, 0], stretches[node, 1]
         weight = total = 0.0
         for row in order[0, start:end]:
-            weight, total = weight + counts[row], total + counts[row] * values[row]
+            weight, total = weight + float(counts[row]), total + float(counts[row] * values[row])
         tree[node, MEAN] = mean = total / weight
         best, size, chosen = 0.0, 0, 0
         for at in range(len(features) if end - start >= 2 * leaf else 0):

@@ -10,7 +10,7 @@ import shapely
 from tensity.operations.prediction.nearby import InverseDistance
 from tensity.operations.prediction.nodes import nodes_of
 from tensity.operations.prediction.samples import Places, Samples
-from tensity.operations.prediction.similarity import Likeness
+from tensity.operations.prediction.similarity import Similarity
 from tensity.operations.prediction.systems import krige
 from tensity.operations.prediction.trend import Trend, design
 from tensity.operations.prediction.validation import without
@@ -87,7 +87,7 @@ def test_geosimilarity_grid(shared):
     here, there = ((each[["Lon", "Lat"]].to_numpy(), {n: each[n].to_numpy() for n in names}) for each in (table, grid))
     # That package takes the spread over the grid too, and divides D² by the grid's rows.
     spreads, width = pd.concat([table, grid])[names].std().to_dict(), np.sqrt(len(grid) / len(table))
-    likeness = Likeness(Samples(*here, values=np.log(table.Zn.to_numpy())), names, width, spreads)
+    likeness = Similarity(Samples(*here, values=np.log(table.Zn.to_numpy())), names, width, spreads)
     found = likeness.predict(Places(*there), share=0.08)
     differences = np.sort(np.abs(found.value - theirs.prediction))
     assert differences[-5] < 1e-8

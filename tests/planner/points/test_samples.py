@@ -8,12 +8,11 @@ from click.testing import CliRunner
 
 from tensity.catalog.rasters import Raster
 from tensity.interfaces.cli import main
-from tensity.operations.prediction.contest import PREDICTORS
+from tensity.operations.prediction.registry import PREDICTORS
 from tensity.planner import Refusal, ask, load, plan
 from toys import NA, answer, close, layer, refusal
 
 ZINC = {"zinc": "intensive"}
-QUICK = {"declare": ZINC, "avoid": ["randomForest"]}
 PARCELS = layer([shapely.box(1, 1, 3, 2), shapely.box(4, 4, 9, 9), shapely.box(500, 0, 501, 1)])
 
 
@@ -31,7 +30,7 @@ def notes(result):
 
 @pytest.fixture(scope="module")
 def planned(cores, dem):
-    return plan("zinc", {"cores": cores.drop(columns="height"), "terrain": dem}, PARCELS, **QUICK)
+    return plan("zinc", {"cores": cores.drop(columns="height"), "terrain": dem}, PARCELS, declare=ZINC)
 
 
 def test_regions_get_the_mean_of_the_field_and_far_ones_nothing(planned, zinc):
@@ -44,10 +43,11 @@ def test_regions_get_the_mean_of_the_field_and_far_ones_nothing(planned, zinc):
 
 def test_plans_are_ranked_by_cross_validation(planned):
     [table] = planned.run().attrs["tensity"]["tables"]
-    assert table["columns"] == ["predictor", "RMSE", "MAE"]
+    assert table["columns"] == ["predictor", "RMSE", "MAE", "RMSE at target"]
     assert [row[1] for row in table["rows"]] == sorted(row[1] for row in table["rows"])
     chains = [each.chain for each in [planned, *planned.alternatives]]
-    assert [chain[-2] for chain in chains] == [row[0] for row in table["rows"]]
+    errors = {row[0]: row[1] for row in table["rows"]}
+    assert [errors[chain[-2]] for chain in chains] == close(list(errors.values()))
     assert chains.index(["universalKriging", "blockKriging"]) < chains.index(["ordinaryKriging", "blockKriging"])
     assert ["ipsm", "zonalMean"] in chains
     assert not planned.exact
@@ -55,23 +55,19 @@ def test_plans_are_ranked_by_cross_validation(planned):
 
 def test_a_workflow_repeats_the_plan_and_chooses_nothing(planned, tmp_path, monkeypatch):
     planned.save(tmp_path / "zinc.json")
-    monkeypatch.setattr("tensity.operations.points.survey.Contest", None)
+    monkeypatch.setattr("tensity.operations.points.sampled_field.Selection", None)
     pd.testing.assert_frame_equal(load(tmp_path / "zinc.json").run(), planned.run())
 
 
-def test_under_a_workflow_a_region_s_answer_does_not_depend_on_the_others(planned, tmp_path):
-    planned.save(tmp_path / "zinc.json")
-    PARCELS[:1].to_parquet(tmp_path / "zinc.target.parquet")
-    assert load(tmp_path / "zinc.json").run().zinc.tolist() == close([planned.run().zinc[0]])
+def test_a_target_s_answer_does_not_depend_on_the_others(planned, cores, dem):
+    sources, columns = {"cores": cores.drop(columns="height"), "terrain": dem}, ["zinc", "zinc_se"]
+    alone = ask("zinc", sources, PARCELS[:1], declare=ZINC)
+    assert alone[columns].to_numpy() == close(planned.run()[columns][:1].to_numpy())
 
-
-def test_a_damaged_parameter_in_a_workflow_is_refused(cores, sites, tmp_path):
-    plan("zinc", cores, sites[0], declare=ZINC, method="ordinaryKriging").save(path := tmp_path / "zinc.json")
-    saved = json.loads(path.read_text())
-    next(iter(saved["pinned"].values()))["parameters"]["ordinaryKriging"]["range"] = -1
-    path.write_text(json.dumps(saved))
-    with pytest.raises(Refusal, match="range of ordinaryKriging cannot be -1"):
-        load(path).run()
+    near, beyond_the_raster = (5.1, 5.1), [(12, y) for y in range(10)]
+    together = ask("zinc", sources, points(near, *beyond_the_raster), declare=ZINC)
+    alone = ask("zinc", sources, points(near), declare=ZINC)
+    assert alone[columns].to_numpy() == close(together[columns][:1].to_numpy())
 
 
 @pytest.mark.parametrize("method", sorted(PREDICTORS.keys() - {"sampleMean"}))
@@ -80,8 +76,7 @@ def test_each_predictor_does_better_than_the_mean(method):
     x, y, wet = random.random((3, 130)) * 10
     values, soil = 150 + 6 * x + 3 * wet + 20 * (y > 5), np.where(y > 5, "clay", "sand")
     table = layer(shapely.points(x, y), zinc=values, wet=wet, soil=soil)
-    given = "(trees=10)" if method == "randomForest" else ""
-    found = ask("zinc", table[:90], table[90:].drop(columns="zinc"), declare=ZINC, method=method + given)
+    found = ask("zinc", table[:90], table[90:].drop(columns="zinc"), declare=ZINC, method=method)
     assert found.attrs["tensity"]["answers"]["zinc"]["chain"] == [method, "pointValue"]
     assert rmse(found.zinc - values[90:]) < 0.9 * values[90:].std()
     assert (found.zinc_se > 0).all()
@@ -125,6 +120,7 @@ def test_a_missing_covariate_is_interpolated_and_reported(cores, sites, zinc):
     result = ask("zinc", cores, target, declare=ZINC, method="regressionKriging")
     assert result.zinc.notna().all()
     assert rmse((result.zinc - zinc(x, y))[2:]) < 5
+    assert result.zinc_se[:2].min() > 2 * result.zinc_se[2:].max()
     assert "height is missing at 2 of 40 places" in notes(result)
 
 
@@ -248,13 +244,28 @@ def test_a_constant_has_no_variogram(cores):
     assert refusal("variogram(zinc)", cores.assign(zinc=1.0), "whole", ZINC).code == "constant"
 
 
-def test_damaged_parameters_of_a_predictor_are_refused(cores, tmp_path):
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        ({"parameters": {"ordinaryKriging": {"range": -1}}}, "range of ordinaryKriging cannot be -1"),
+        ({"kriging": {"range": [0]}}, "range of ordinaryKriging cannot be"),
+        ({"scales": [1]}, "one entry for each band"),
+    ],
+)
+def test_damaged_parameters_in_a_workflow_are_refused(cores, tmp_path, damage, said):
     plan("zinc", cores, PARCELS, declare=ZINC, method="kriging").save(path := tmp_path / "zinc.json")
     workflow = json.loads(path.read_text())
-    next(iter(workflow["pinned"].values()))["parameters"]["ordinaryKriging"]["range"] = [0]
+    next(iter(workflow["pinned"].values())).update(damage)
     path.write_text(json.dumps(workflow))
-    with pytest.raises(Refusal, match="damaged"):
+    with pytest.raises(Refusal, match=f"damaged.*{said}"):
         load(path)
+
+
+def test_a_covariate_is_found_among_hundreds_of_columns(cores):
+    strips = [shapely.box(x, 0, x + 2, 10) for x in range(0, 10, 2)]
+    zones = layer(strips, **{f"c{number}": [1.5] * 5 for number in range(205)}, east=np.arange(5) + 0.5)
+    planned = plan("zinc", [cores, zones], points((5, 5)), declare=ZINC, method="regression", covariates="east")
+    assert "covariates on offer: east" in planned.routes[0].evidence
 
 
 def test_a_saved_workflow_notices_that_its_samples_have_changed(cores, tmp_path):

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from tensity.operations.prediction.contest import PREDICTORS, Contest
+from tensity.operations.prediction.registry import PREDICTORS
 from tensity.operations.prediction.samples import Samples, possible_range
+from tensity.operations.prediction.selection import Selection
 from tensity.operations.prediction.trend import stepwise
-from tensity.operations.prediction.validation import trials
+from tensity.operations.prediction.validation import Trials
 
 
-def contest(samples, needed, *names):
-    return Contest(samples, np.full(10, float(needed)), [PREDICTORS[name]() for name in names])
+def best_of(samples, *names):
+    return Selection(samples, [PREDICTORS[name]() for name in names]).ranking(names)[0]
 
 
 @pytest.fixture(scope="module")
@@ -19,22 +20,22 @@ def clusters():
     return Samples(xy, values=random.normal(random.normal(size=40).repeat(5), 0.05))
 
 
-@pytest.mark.parametrize("needed", [2, 400, 1200])
-def test_samples_are_held_out_as_far_as_the_target_lies(clusters, needed):
-    assert trials(clusters, np.full(10, needed)).median_distance == pytest.approx(needed, rel=0.4)
+def test_samples_are_held_out_both_beside_others_and_far_from_all(clusters):
+    near, *_, far = Trials(clusters).bands
+    assert near < 5
+    assert far > 500
 
 
-def test_the_winner_depends_on_the_distance_needed(clusters):
-    names = "nearestNeighbour", "sampleMean"
-    near, far = (contest(clusters, needed, *names).ranking(names, blended=False)[0] for needed in (2, 400))
-    assert (list(near), list(far)) == (["nearestNeighbour"], ["sampleMean"])
+def test_the_winner_depends_on_the_distance(clusters):
+    blend = best_of(clusters, "nearestNeighbour", "sampleMean")
+    assert blend["nearestNeighbour"][0] == 1
+    assert blend["sampleMean"][-1] > 0.8
 
 
 def test_predictors_that_know_different_things_are_blended(survey):
-    names = "linearRegression", "inverseDistance", "sampleMean"
-    best = contest(survey, 40, *names).ranking(names)[0]
-    assert best.keys() == {"linearRegression", "inverseDistance"}
-    assert sum(best.values()) == pytest.approx(1)
+    blend = best_of(survey, "linearRegression", "inverseDistance", "sampleMean")
+    assert blend.keys() == {"linearRegression", "inverseDistance"}
+    assert np.sum(list(blend.values()), axis=0) == pytest.approx(1)
 
 
 def test_stepwise_regression_leaves_out_noise(survey):

@@ -15,11 +15,11 @@ from ...catalog.targets.groups import Grouping
 from ...catalog.types import Relation
 from ..account import Amount
 from ..findings import Findings
-from .fields import never_near
+from .sources import no_overlap
 from .stations import require_regions
 
 
-class Falls:
+class PointTransfer:
     """It stands where a `Transfer` does between regions, with each point a piece that lies wholly in its target.
 
     A layer of events speaks for all the target: a region with none of them has 0.
@@ -38,7 +38,7 @@ class Falls:
             self._placed, self.has_ground = np.isfinite(coordinates(layer)).all(axis=1), target.has_area
             point, row = containing(target, coordinates(layer), layer.require_crs())
             if not len(point) and self._placed.any() and self._is_far():
-                raise never_near(layer, target)
+                raise no_overlap(layer, target)
         ones = np.ones(len(point))
         self.pieces = PieceTable(point, row, ones, ones, (len(layer), len(target)), "geometry")
         self._counted = self.pieces.take(on_ground[point])
@@ -69,13 +69,21 @@ class Falls:
         given = catalog.values(column)
         values, inside = np.nan_to_num(given), self.pieces.per_source() > 0
         allocated = self.table.per_source(answered[self.table.target]) > 0
-        total = float(
-            np.nansum(catalog.datasets[column.dataset].numbers(column.name).values) if column.name else values.sum()
+        placed = float(values.sum())
+        total = (
+            float(np.nansum(catalog.datasets[column.dataset].numbers(column.name).values)) if column.name else placed
         )
-        parts = [allocated, self._placed & ~inside, inside & ~allocated, ~self._placed]
-        unmatched = 0.0 if np.isclose(total, values.sum(), rtol=1e-12) else total - float(values.sum())
-        figures = [total, *(float(values[rows].sum()) for rows in parts), unmatched, 0.0]
-        return Amount(str(column), *figures, missing_values=int(np.isnan(given).sum()))  # pyright: ignore
+        return Amount(
+            str(column),
+            total,
+            float(values[allocated].sum()),
+            float(values[self._placed & ~inside].sum()),
+            float(values[inside & ~allocated].sum()),
+            float(values[~self._placed].sum()),
+            0.0 if np.isclose(total, placed, rtol=1e-12) else total - placed,
+            0.0,
+            missing_values=int(np.isnan(given).sum()),
+        )
 
     def notes(self) -> list[str]:
         rows = np.flatnonzero(~self._placed)

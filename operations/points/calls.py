@@ -1,0 +1,25 @@
+"""What the calls on points and rasters have in common."""
+
+from __future__ import annotations
+
+from ...catalog.labels import Kind
+from ...catalog.quantities import Applied, Quantity, published_rate, spoken
+from ...catalog.refusal import Refusal
+from ..patterns import Q, R
+
+
+def call(name: str, argument: Quantity, kind: Kind, **settings: object) -> Applied:
+    given = tuple((key, value) for key, value in settings.items() if value is not None)
+    return Applied(name, (argument,), given, kind)
+
+
+def call_pattern(name: str, kind: Kind) -> Applied:
+    """Matches any call of this name, binding its argument to Q and its settings to R."""
+    return Applied(name, (Q,), R, kind)  # pyright: ignore[reportArgumentType]
+
+
+def require_intensive(name: str, value: Quantity) -> Quantity:
+    if not published_rate(value):
+        fixes = ["If it is measured at each place, as a height or a concentration is: --declare NAME=intensive"]
+        raise Refusal("meaningless", f"{name} takes one intensive column, not {spoken(value)}.", fixes)
+    return value
