@@ -70,6 +70,7 @@ class PointTable(Layer):
         in_degrees = bool(_pair(self.columns, _DEGREES)) and not (given and not given.is_geographic and names[2:])
         xy = np.column_stack([self.numbers(name).values for name in (names[:2] if in_degrees else names[-2:])])
         placed = np.isfinite(xy).all(axis=1)
+        placed[placed] = ~_is_sum_of_places(xy[placed])
         if _is_stray_zero(xy[placed]):
             placed &= xy.any(axis=1)
         return gpd.GeoSeries(np.where(placed, shapely.points(xy), None), crs=planes.LONLAT if in_degrees else None)  # pyright: ignore
@@ -103,6 +104,20 @@ class PointTable(Layer):
         if not (among := near(regions.total_bounds)).any():
             return join.matched > 0.9
         return bool(near(shapely.bounds(regions.geometry.to_numpy()[rows]))[among].mean() > 0.75)
+
+
+def is_total(values: np.ndarray) -> np.ndarray:
+    """The entries that are the sum of three or more others, all of one sign, as a spreadsheet's last row is."""
+    known = np.nan_to_num(values)
+    if np.count_nonzero(known) < 4 or known.min() < 0 < known.max():
+        return np.zeros(len(values), bool)
+    return np.isclose(2 * known, known.sum(), rtol=1e-4)
+
+
+def _is_sum_of_places(xy: np.ndarray) -> np.ndarray:
+    """A row of totals sums the coordinates too, which puts it far beyond all places."""
+    is_sum = is_total(xy[:, 0]) & is_total(xy[:, 1])
+    return is_sum & (np.abs(xy) > 2 * np.abs(xy[~is_sum]).max(axis=0, initial=0)).all(axis=1)
 
 
 def _is_stray_zero(xy: np.ndarray) -> bool:

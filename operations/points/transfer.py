@@ -9,8 +9,9 @@ import numpy as np
 from ...catalog.catalog import Catalog
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer
-from ...catalog.points import containing, coordinates, moved
+from ...catalog.points import containing, coordinates, is_total, moved
 from ...catalog.quantities import Column
+from ...catalog.refusal import Refusal
 from ...catalog.targets.groups import Grouping
 from ...catalog.types import Relation
 from ..account import Amount
@@ -43,6 +44,13 @@ class PointTransfer:
         self.pieces = PieceTable(point, row, ones, ones, (len(layer), len(target)), "geometry")
         self._counted = self.pieces.take(on_ground[point])
         self.table = self.pieces.take((on_ground & ~blank)[point])
+
+    def refuse_total(self, column: Column, values: np.ndarray) -> None:
+        """A group takes its rows wherever they lie, so it would count a row of totals, which has no place."""
+        unplaced = np.isnan(coordinates(self.layer)[:, 0])
+        if len(rows := np.flatnonzero(is_total(values) & unplaced & (self.pieces.per_source() > 0))):
+            cause = f"In {self.layer.name_rows(rows)}, {column} is the sum of all other rows, so it looks like a total."
+            raise Refusal("total-row", cause, [f"Delete that row from {self.layer.name}."])
 
     def _is_far(self) -> bool:
         """Whether the target lies more than ten times its size and that of the events away from them."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
 _POWERS = np.array([0, 0.25, 0.5, 0.75, 1])
@@ -23,11 +25,16 @@ def likeliest_power(values: np.ndarray) -> float:
     return float(_POWERS[np.argmax(likelihoods)])
 
 
+@cache
+def _quadrature() -> list[tuple[float, float]]:
+    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
+    return list(zip(nodes, weights / weights.sum(), strict=True))
+
+
 def back(mean: np.ndarray, variance: np.ndarray, power: float, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean, and not the median that the plain inverse gives, by Gauss–Hermite quadrature."""
-    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
     first, second, spread = np.zeros(len(mean)), np.zeros(len(mean)), np.sqrt(variance)
-    for node, weight in zip(nodes, weights / weights.sum(), strict=True):
+    for node, weight in _quadrature():
         normal = mean + node * spread
         value = np.maximum(1 + power * normal, 0) ** (1 / power) if power else np.exp(np.minimum(normal, 300))
         first += weight * value

@@ -7,18 +7,21 @@ unusual place. Two classes are alike or not at all. The least similar covariate 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
+from ...catalog.caching import remembered
 from .neighbours import some_rows
 from .parallel import in_chunks
 from .predictor import COVARIATE, Predictor, at_least
 from .samples import Places, Prediction, Samples
 
 _LEAST_TO_TUNE = 30
+_WORTH_A_COVARIATE = 0.995
 _MOST_CANDIDATES = 2000
 
 
@@ -81,6 +84,45 @@ def kept(count: int, share: float) -> int:
     return count - int(np.ceil((count - 1) * (1 - share) - 1e-9))
 
 
+class _Tuning:
+    """Some samples, each predicted from the others. Covariates are added while they help, unless all are to be kept.
+
+    One that does not help can only hide good samples.
+    """
+
+    def __init__(self, samples: Samples, names: tuple[str, ...], width: float, keep_all: bool) -> None:
+        pool = samples.take(some_rows(len(samples), 1000))
+        tested = pool.take(some_rows(len(pool), 200))
+        centre = pool.values.mean()
+        self._values, self._observed = (pool.values - centre).astype(np.float32), tested.values - centre
+        by_name = dict(
+            zip(names, Similarity(samples, names, width).unlike(tested, pool).astype(np.float32), strict=True)
+        )
+        distance = np.hypot(*(tested.xy.T[:, :, None] - pool.xy.T[:, None]))
+        self.unlike, best = np.where(distance > samples.apart, 0, 1e30).astype(np.float32), np.inf
+        while by_name:
+            scores = {name: self.errors(np.maximum(self.unlike, each), [np.inf])[0] for name, each in by_name.items()}
+            name = min(scores, key=scores.__getitem__)
+            if scores[name] > best * _WORTH_A_COVARIATE and not keep_all:
+                break
+            self.unlike, best = np.maximum(self.unlike, by_name.pop(name)), scores[name]
+        self.covariates = tuple(name for name in names if name not in by_name)
+
+    def errors(self, unlike: np.ndarray, cuts: Iterable[np.ndarray | float]) -> list[float]:
+        """The sum of squared errors for each cut."""
+        least = unlike.min(axis=1, keepdims=True)
+        similar, errors = np.exp(np.maximum(least - unlike, -40)), []
+        for cut in cuts:
+            weights = similar * (unlike <= np.maximum(cut, least))
+            errors.append(float(np.square(weights @ self._values / weights.sum(axis=1) - self._observed).sum()))
+        return errors
+
+
+@remembered
+def _tuning(samples: Samples, names: tuple[str, ...], width: float, keep_all: bool) -> _Tuning:
+    return _Tuning(samples, names, width, keep_all)
+
+
 class _BySimilarity(Predictor):
     claim = "is alike at places that are alike in its covariates"
     needs = (at_least(3), COVARIATE)
@@ -88,38 +130,22 @@ class _BySimilarity(Predictor):
     covariates: tuple[str, ...] = ()
     width: Annotated[float, Field(ge=1e-3, le=1e3)] = 1
 
-    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+    def _cuts(self, unlike: np.ndarray) -> Mapping[float, np.ndarray | float]:
         """For each setting to try, the most unlikeness that counts in each row. The default comes first."""
         raise NotImplementedError
 
     def _tune(self, samples: Samples, setting: str) -> Self:
-        """Covariates are added while they help, since one that does not can only hide good samples."""
-        names = list(self.covariates if self.given("covariates") else samples.covariates)
+        names = self.covariates if self.given("covariates") else tuple(samples.covariates)
         if len(samples) < _LEAST_TO_TUNE or not names:
-            return self.filled(covariates=tuple(names))
-        pool = samples.take(some_rows(len(samples), 1000))
-        tested = pool.take(some_rows(len(pool), 200))
-        each = Similarity(samples, names, self.width).unlike(tested, pool).astype(np.float32)
-        apart = np.linalg.norm(tested.xy[:, None] - pool.xy, axis=2) > samples.apart
-        barred = np.where(apart, 0, 1e30).astype(np.float32)
-
-        def error(unlike: np.ndarray, cut: np.ndarray | float = np.inf) -> float:
-            least = unlike.min(axis=1, keepdims=True)
-            weights = np.exp(np.maximum(least - unlike, -40)) * (unlike <= np.maximum(cut, least))
-            return float(np.square(weights @ pool.values / weights.sum(axis=1) - tested.values).sum())
-
-        chosen, unlike, best = [], barred, np.inf
-        while left := [at for at in range(len(names)) if at not in chosen]:
-            score, at = min((error(np.maximum(unlike, each[at])), at) for at in left)
-            if score > best * 0.995 and not self.given("covariates"):
-                break
-            chosen, unlike, best = [*chosen, at], np.maximum(unlike, each[at]), score
-        found = {}
+            return self.filled(covariates=names)
+        tuning = _tuning(samples, names, self.width, self.given("covariates"))
+        errors = {}
         for width in [1] if self.given("width") else (1, 0.5, 0.25, 2):
-            scaled = unlike / width**2
-            found |= {(width, value): error(scaled, cut) for value, cut in self._cuts(scaled).items()}
-        width, value = min(found, key=found.__getitem__)
-        return self.filled(covariates=tuple(names[at] for at in sorted(chosen)), width=float(width), **{setting: value})
+            unlike = tuning.unlike / width**2
+            cuts = self._cuts(unlike)
+            errors |= zip(((width, value) for value in cuts), tuning.errors(unlike, cuts.values()), strict=True)
+        width, value = min(errors, key=errors.__getitem__)
+        return self.filled(covariates=tuning.covariates, width=float(width), **{setting: value})
 
 
 class Ipsm(_BySimilarity):
@@ -133,9 +159,9 @@ class Ipsm(_BySimilarity):
 
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
 
-    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+    def _cuts(self, unlike: np.ndarray) -> Mapping[float, np.ndarray | float]:
         thresholds = [self.threshold] if self.given("threshold") else [0.5, 0.1, 0.001]
-        return {threshold: -np.log(np.maximum(threshold, 1e-300)) for threshold in thresholds}
+        return {threshold: -math.log(max(threshold, 1e-300)) for threshold in thresholds}
 
     def tuned(self, samples: Samples) -> Self:
         return self._tune(samples, "threshold")
@@ -153,7 +179,7 @@ class OptimalSimilarity(_BySimilarity):
 
     share: Annotated[float, Field(gt=0, le=1)] = 0.25
 
-    def _cuts(self, unlike: np.ndarray) -> dict[float, np.ndarray]:
+    def _cuts(self, unlike: np.ndarray) -> Mapping[float, np.ndarray | float]:
         ordered, shares = np.sort(unlike), [self.share] if self.given("share") else [0.25, 0.02, 0.05, 0.1, 0.5]
         return {share: ordered[:, [kept(unlike.shape[1], share) - 1]] for share in shares}
 

@@ -64,8 +64,11 @@ class _System:
         self.known = Samples(variogram.in_ranges(samples.xy - origin), values=samples.values)
         self.at = variogram.in_ranges(xy - origin)
         here, there = drift or (np.empty((len(samples), 0)), np.empty((len(xy), 0)))
-        centre, scale = here.mean(axis=0), np.where(here.std(axis=0) > 0, here.std(axis=0), 1)
-        self.trend, self.trend_at = (np.c_[np.ones(len(each)), (each - centre) / scale] for each in (here, there))
+        centre, scale = here.mean(axis=0), here.std(axis=0)
+        scale[scale == 0] = 1
+        self.trend, self.trend_at = (
+            np.column_stack([np.ones(len(each)), (each - centre) / scale]) for each in (here, there)
+        )
         self.count = len(blocks.starts) - 1 if blocks else len(xy)
         self.nodes_each = len(xy) // max(self.count, 1) or 1
 
@@ -92,7 +95,7 @@ class _System:
         except np.linalg.LinAlgError:  # A smooth model with no nugget.
             factor = cholesky(covariances + 1e-8 * np.eye(len(x)), lower=True)
         whiten = lapack.dtrtri(factor, lower=True)[0]  # pyright: ignore[reportAttributeAccessIssue]
-        sides = whiten @ np.c_[self.known.values, self.trend]
+        sides = whiten @ np.column_stack([self.known.values, self.trend])
         among, solved = sides.T @ sides, whiten.T @ sides
         bands = list(pairwise(np.linspace(0, len(x), 5).astype(int)))
 
@@ -111,7 +114,7 @@ class _System:
         from .covariances import correlations, whitened_products
 
         shape, sill, nugget = self.model
-        columns = np.c_[self.known.values, self.trend].T
+        columns = np.column_stack([self.known.values, self.trend]).T
 
         def work(rows: slice) -> np.ndarray:
             at, blocks, trend, own = self._targets(rows)

@@ -73,6 +73,8 @@ class TermReader:
             if self._known:
                 on_ground = self._on_ground(coordinates(layer), layer.require_crs())
             self._terms.transfers[layer.name] = PointTransfer(layer, self._target, blank, on_ground)
+        for column in (each for each in moving if each.kind not in CLASSES):
+            self._terms.transfers[self._catalog.layer(column).name].refuse_total(column, self._catalog.values(column))
 
     def _look_up(self, term: Quantity, layer: Layer) -> None:
         self._situation.atlas.check_stacking(layer)

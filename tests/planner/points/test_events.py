@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 
@@ -96,3 +97,11 @@ def test_events_along_a_line_have_no_window_of_their_own():
 
 def test_in_count_a_layer_wins_over_a_column_of_its_name():
     assert answer("count(fires)", events(0.5, 1, 2.5, fires=[5, 6, 7]), WARDS, {}) == [2, 1, 0]
+
+
+@pytest.mark.parametrize("place", [(NA, NA), (20.06, 208.06)])
+def test_a_row_of_totals_is_no_event(place):
+    rows = [(f"F{at}", 5 + at / 100, 52 + at / 100, at + 1) for at in range(4)]
+    fires = pd.DataFrame([*rows, ("Total", *place, 10)], columns=["name", "lon", "lat", "loss"])
+    assert sum(answer("loss", fires, "grid:5km", LOSS)) == 10
+    assert "Total (row 5)" in str(refusal("loss", fires, "whole", LOSS))

@@ -237,7 +237,7 @@ def test_a_statistic_of_regions_and_samples_on_whole(cores):
 
 def test_a_statistic_of_a_predicted_field_doubts_its_p_value(cores):
     result = ask("moran(zinc)", cores, "grid:2km", declare=ZINC, method="idw")
-    assert any("look surer" in note for note in result.attrs["tensity"]["notes"])
+    assert any("estimated from" in note for note in result.attrs["tensity"]["notes"])
 
 
 def test_a_constant_has_no_variogram(cores):
