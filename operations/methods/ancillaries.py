@@ -49,7 +49,7 @@ def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Anc
     if only is None:
         classes = [name for name in own.columns if own.label(name).kind is Kind.NOMINAL]
         return Ancillary(layer.name, layer, Lazy(lambda: _amounts(stock, classes)), classes)
-    label, name = catalog.label(only), _local(str(only), layer)
+    label, name = catalog.label(only), local_name(str(only), layer)
     if label.settled and label.kind is Kind.INTENSIVE and label.per == "area" and label.per_settled:
         return Ancillary(layer.name, layer, {name: catalog.values(only) * layer.area})
     if label.settled and label.kind in (Kind.INTENSIVE, Kind.ORDER_STATISTIC):
@@ -67,7 +67,7 @@ def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Anc
 
 def _amounts(stock: Stock, classes: list[str]) -> dict[str, np.ndarray]:
     masks = {name: _mask(stock, Column(stock.layer.name, name)) for name in classes}
-    counts = {_local(name, stock.layer): values for name, values in stock.counts.items()}
+    counts = {local_name(name, stock.layer): values for name, values in stock.counts.items()}
     return counts | {name: mask for name, mask in masks.items() if mask is not None}
 
 
@@ -99,5 +99,5 @@ def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
     return Ancillary(layer.name, raster.path, {}, [BAND] if may_be_classes else [], number, may_be_amounts)
 
 
-def _local(name: str, layer: Layer) -> str:
+def local_name(name: str, layer: Layer) -> str:
     return name.removeprefix(str(Column(layer.name, "x"))[:-1])

@@ -13,9 +13,9 @@ from ...catalog.geometry.atlas import remembered
 from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Column, Count, Implied, Weights
 from ...catalog.refusal import Refusal, listed
-from ..spreading import BAND, Choice, Chooser, Evidence, Parameters, Spread
+from ..spreading import BAND, Ancillary, Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
-from .ancillaries import ancillaries, ancillary
+from .ancillaries import ancillaries, ancillary, local_name
 from .saved import saved_choice
 from .stock import Stock
 
@@ -30,6 +30,8 @@ class Chosen:
     column: str
     choice: Choice
     chooser: Chooser
+    key: str
+    """Under which a workflow pins it."""
 
     @property
     def spread(self) -> Spread:
@@ -76,7 +78,7 @@ class Methods:
     def of(self, amount: Column | Implied) -> Chosen | None:
         """None for an amount that has no spread of its own: it follows its base, or area."""
         column = amount.rate if isinstance(amount, Implied) else amount
-        key = key_of(amount)
+        key = _key_of(amount)
         if isinstance(amount, Count) or (self._pinned is not None and key not in self._pinned):
             return None
         if self.method == "auto" and not self.catalog.layer(column).is_at_hand:
@@ -93,7 +95,30 @@ class Methods:
         choice = chooser.choose(name, method) if self._pinned is None else saved_choice(key, self._pinned[key])
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
-        return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser)
+        return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser, key)
+
+    @remembered
+    def beside(self, amount: Column, other: Column) -> Chosen | None:
+        """The spread of an amount in an expression with another layer's amount, if that layer calls for its own.
+
+        Only the ground of both counts. Where the other layer leaves out empty ground, as a population grid does,
+        spreading by area would put much of the amount there, and the two would not be comparable.
+        """
+        layer, theirs = self.catalog.layer(amount), self.catalog.layer(other)
+        key, name = f"{_key_of(amount)} beside {other}", str(amount)
+        if self._pinned is None:
+            is_open = self.method == "auto" and self._weights is None and layer.is_at_hand and theirs.is_at_hand
+            if not is_open or ((usual := self.of(amount)) and usual.choice.parameters["method"] == "dasymetric"):
+                return None
+        elif key not in self._pinned:
+            return None
+        stock = self._tools(layer)[0]
+        if name not in stock.amounts:
+            return None
+        weights = Ancillary(theirs.name, theirs, {local_name(str(other), theirs): self.catalog.values(other)})
+        chooser = Chooser(self.catalog.atlas, layer, stock.amounts, [weights], stock.means)
+        choice = chooser.confined_to(weights, name) if self._pinned is None else saved_choice(key, self._pinned[key])
+        return choice and Chosen(self._size(name, choice.parameters, layer), name, choice, chooser, key)
 
     @remembered
     def _tools(self, layer: Layer) -> tuple[Stock, Chooser]:
@@ -117,7 +142,7 @@ class Methods:
         return Weights(method, layer.name, name if tied else _lead(parameters), how)
 
 
-def key_of(amount: Column | Implied) -> str:
+def _key_of(amount: Column | Implied) -> str:
     return f"spread of {amount}"
 
 

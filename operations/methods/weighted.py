@@ -14,7 +14,7 @@ import shapely
 from ...catalog.geometry.atlas import remembered
 from ...catalog.geometry.pieces import SLIVER, clipped
 from ...catalog.layers import Layer, common_plane
-from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, Weights
+from ...catalog.quantities import AREA, Column, Count, Implied, Quantity, Ratio, Weights
 from ...catalog.types import Support
 from ..ground import Transfer
 from ..operands import Operands
@@ -22,7 +22,7 @@ from ..setting import Done, Setting
 from ..spreading import Kriging, Spread
 from ..spreading.cells import divided
 from ..spreading.ranges import room_for
-from .choice import Chosen, Methods, key_of
+from .choice import Chosen, Methods
 
 
 def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
@@ -36,13 +36,29 @@ def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
     for amount in amounts:
         column = amount.rate if isinstance(amount, Implied) else amount
         is_foreign = operands.foreign_base(column) if isinstance(amount, Implied) else column not in by_area.carried
-        if not is_foreign and by_area.fine_support(operands.transfer(column)) and (found := methods.of(amount)):
+        if is_foreign or not by_area.fine_support(operands.transfer(column)):
+            continue
+        counted = amount.base if isinstance(amount, Implied) else amount
+        confined = _confined(counted, operands, methods) if isinstance(counted, Column) else None
+        if confined and isinstance(amount, Implied):
+            continue  # A rate's amount follows its base.
+        if found := confined or methods.of(amount):
             chosen[amount] = found
     if not chosen:
         return [by_area]
     weighted = Weighted(operands, chosen, by_area.others).with_slivers_by_weight()
     is_open = methods.method == "auto" and any(each.size for each in chosen.values())
     return [weighted, by_area] if is_open else [weighted]
+
+
+def _confined(amount: Column, operands: Operands, methods: Methods) -> Chosen | None:
+    """The amount's spread onto the polygons of another layer's amount, where those cut its regions."""
+    transfer = operands.transfer(amount)
+    if isinstance(amount, Count) or (transfer.within == 1).all():
+        return None
+    amounts = [each for each in operands.named if each.kind == "extensive" and not isinstance(each, Count)]
+    others = sorted((each for each in amounts if operands.transfer(each) is not transfer), key=str)
+    return next(filter(None, (methods.beside(amount, other) for other in others)), None)
 
 
 class Weighted(Setting):
@@ -185,7 +201,7 @@ class Weighted(Setting):
         return list(dict.fromkeys(line for each in shown for line in each.evidence()))
 
     def pinned(self, plan: Done) -> dict[str, Any]:
-        return {key_of(amount): each.choice.parameters for amount, each in self._used(plan).items()}
+        return {each.key: each.choice.parameters for each in self._used(plan).values()}
 
     def notes(self) -> list[str]:
         notes = super().notes()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -62,12 +63,16 @@ class Backtest:
         missed = [np.abs(merging.sum(amounts)[merging.group] * shares(merging) - amounts) for merging in self.mergings]
         return divided(np.mean(missed, axis=0), amounts.sum())
 
+    @cached_property
+    def misses_by_area(self) -> np.ndarray:
+        return self.misses(self.amounts, lambda merging: merging.shares(self.area, self.area))
 
-def beats(misses: np.ndarray, simpler: np.ndarray, by: float, sureness: float) -> bool:
-    """Whether the error is at least the share `by` smaller, and by `sureness` standard errors.
+
+def beats(misses: np.ndarray, simpler: np.ndarray, by: float, standard_errors: float) -> bool:
+    """Whether the error is at least the share `by` smaller, and by `standard_errors` standard errors.
 
     The gains are damped so that no few large sources decide. Sources merged together miss together, and count as one.
     """
     gain = divided(simpler - misses, np.sqrt(simpler + misses))
-    clear = gain.mean() * np.sqrt(len(gain) / 2) > sureness * gain.std()
+    clear = gain.mean() * np.sqrt(len(gain) / 2) > standard_errors * gain.std()
     return bool(clear and misses.sum() < (1 - by) * simpler.sum() - 1e-6)

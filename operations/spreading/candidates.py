@@ -144,7 +144,10 @@ def best_of(
         for fit in [together([best]), *([together(candidates)] if len(candidates) > 1 else [])]:
             misses[fit] = fit.misses(test)
             if beats(
-                misses[fit], misses[best], by=0.03, sureness=0.5 if len(fit.covariates) == len(best.covariates) else 2
+                misses[fit],
+                misses[best],
+                by=0.03,
+                standard_errors=0.5 if len(fit.covariates) == len(best.covariates) else 2,
             ):
                 best = fit
     return best, misses

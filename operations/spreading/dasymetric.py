@@ -64,7 +64,7 @@ def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> Features | Pix
 @remembered
 def classes_of(cells: Features | Pixels, ancillary: Ancillary, column: str) -> pd.Categorical:
     if isinstance(cells, Pixels):
-        return pd.Categorical(cells.label)
+        return pd.Categorical(pd.Series(cells.label).mask(cells.is_no_data))
     assert isinstance(ancillary.data, Layer)
     return pd.Categorical(ancillary.data.column(column).astype("string").to_numpy()[cells.row])
 
@@ -75,7 +75,7 @@ def weights_of(cells: Features | Pixels, ancillary: Ancillary, covariate: Covari
     if column is not None and "label" in covariate:
         return cells.size * (classes_of(cells, ancillary, column) == covariate["label"])
     if isinstance(cells, Pixels):
-        return cells.size * cells.label.astype(float) if ancillary.may_be_amounts else cells.size
+        return np.where(cells.is_no_data, 0, cells.size * (cells.label.astype(float) if ancillary.classes else 1))
     if column is not None:
         return _filled(
             cells, np.maximum(ancillary.amounts[column][cells.row], 0) * cells.share, covariate.get("missing", 1)

@@ -12,7 +12,7 @@ from ...catalog.geometry import planes
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer, common_plane
-from .cells import Cells, Falls, Spots, centroids, spots_at, stretch_of
+from .cells import Cells, Falls, Spots, centroids, divided, spots_at, stretch_of
 
 _NUDGE = np.array([0.8191725, 0.5735473]) * 1e-3
 """Metres, in an unlikely direction. A point on a border then lies on one side of it, and a line half on each."""
@@ -42,6 +42,8 @@ class Patches(Features):
         self.layer, self.polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
         self.row, self.source, self.share = self._table.source, self._table.target, self._table.share
         self.size = self.share * polygons.area[self.row]
+        self.cover = divided(self.per_source(self.size), layer.area)
+        """The share of each source that the polygons cover."""
         self._plane = common_plane(polygons, layer)
         self._bounds = polygons.polygons_in(self._plane).bounds
 

@@ -12,13 +12,12 @@ import numpy as np
 from .backtest import Backtest, Evidence, Merging, beats
 from .cells import divided
 from .neighbourhoods import Neighbourhoods
-from .smoothing import leaning, levels, slope_on
+from .smoothing import STRENGTHS, leaning, levels, slope_on
 from .spread import Spread
 from .ties import part_of
 
 DENSITY = ""
 """The guide that is the lead's own density. Other guides are columns of the ancillary layer."""
-_STRENGTHS = (0.5, 1.0)
 
 
 class Lean(TypedDict):
@@ -95,14 +94,14 @@ class Parts:
 
             return test.misses(known, shares)
 
-        leans: list[Lean] = [{"strength": strength} for strength in _STRENGTHS]
+        leans: list[Lean] = [{"strength": strength} for strength in STRENGTHS]
         if guided:
-            leans += [guided | {"strength": strength} for strength in (0.0, *_STRENGTHS)]
+            leans += [guided | {"strength": strength} for strength in (0.0, *STRENGTHS)]
         plain, tried = test.misses(known, lambda merging: nears[merging].share), [misses(lean) for lean in leans]
         evidence = [
             Evidence(_name(lean), float(m.sum())) for lean, m in zip([None, *leans], [plain, *tried], strict=True)
         ]
-        good = [at for at, missed in enumerate(tried) if beats(missed, plain, by=0.025, sureness=1.5)]
+        good = [at for at, missed in enumerate(tried) if beats(missed, plain, by=0.025, standard_errors=1.5)]
         best = min(good, key=lambda at: tried[at].sum() * _handicap(leans[at]), default=-1)
         evidence[best + 1] = replace(evidence[best + 1], chosen=True)
         return leans[best] if good else None, evidence

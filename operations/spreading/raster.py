@@ -1,4 +1,4 @@
-"""The cells that a raster makes within the sources: one for each source or, with classes, each source and class."""
+"""The cells that a raster makes within the sources: one for each source and class, and one for its no-data pixels."""
 
 from __future__ import annotations
 
@@ -16,49 +16,69 @@ from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer
 from ...catalog.rasters import Raster
 from ...catalog.refusal import Refusal, optional
-from .cells import Cells, Falls, Spots, cut_shapes, wholes_of
+from .cells import Cells, Falls, Spots, cut_shapes, divided, wholes_of
+
+_VALUES, _NO_DATA = "", "nan"
+"""The labels of the cells that are no class."""
 
 
 class Pixels(Cells):
-    """From one band. `size` is the sum of the values under a source, or the number of pixels of a class."""
+    """From one band. `size` is the sum of the values under a source, or the number of pixels with a label."""
 
     def __init__(self, layer: Layer, path: Path, band: int, *, has_classes: bool) -> None:
-        self.layer, self._path, self._band, self._has_classes = layer, path, band, has_classes
-        self.source, self.label, self.size = self._under(layer.polygons_in(layer.plane).shapes)
+        self.layer, self._raster, self._band, self._has_classes = layer, Raster(path), band, has_classes
+        self._crs = _usable_crs(self._raster)
+        found = self._extract(layer.polygons_in(layer.plane).shapes)
+        self.source, self.label, self.size = self._sizes(found)
+        self.is_no_data = self.label == _NO_DATA
 
-    def _under(self, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Shapes, classes, and the size of that class in that shape."""
+        pixels, no_data = np.zeros(len(layer)), self.per_source(self.size * self.is_no_data)
+        pixels[found["row"]] = found["pixels"]
+        self.no_data_share = divided(no_data, pixels)
+        """Of each source's ground within the raster's bounds."""
+        can_say_empty = len(set(self.label) - {_NO_DATA}) > 1 if has_classes else (found["min"] == 0).any()
+        self.no_data_is_unknown = bool(can_say_empty and no_data.sum() < pixels.sum() / 2)
+        """A raster that has zeros or classes for empty land, and data on most of it, needs no-data only for gaps."""
+
+    def _extract(self, shapes: np.ndarray) -> dict[str, np.ndarray]:
+        """Zonal statistics for the shapes that have an area, whose places are under `row`."""
         exactextract = optional("exactextract", "raster")
-        shapes = _polygons_only(shapes)
-        rows = np.flatnonzero(gpd.GeoSeries(shapes).area > 0)
+        rows = np.flatnonzero(shapely.area(shapes) > 0)
+        wanted = ["unique", "frac"] if self._has_classes else ["sum", "min"]
         if not len(rows):
-            return rows, rows.astype(str), np.zeros(0)
-        with Raster(self._path).opened() as raster:
-            if not raster.crs:
-                raise Refusal("no-crs", f"{self._path.name} has no CRS.", ["Save the raster with its CRS."])
-            crs, plane = CRS.from_user_input(raster.crs), self.layer.plane
-            placed = shapes[rows] if crs == plane else planes.reproject(shapes[rows], plane, crs)
-            band = exactextract.raster.RasterioRasterSource(raster, self._band)
-            wanted = ["unique", "frac", "count"] if self._has_classes else ["sum", "min"]
+            return dict.fromkeys([*wanted, "count", "pixels", "row"], rows)
+        shapes = shapes[rows]
+        # An intersection may hold lines and points too, which exactextract refuses.
+        mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
+        shapes[mixed] = shapely.buffer(shapes[mixed], 0)
+        if self._crs != self.layer.plane:
+            shapes = planes.reproject(shapes, self.layer.plane, self._crs)
+        with self._raster.opened() as file:
             found = exactextract.exact_extract(
-                band, gpd.GeoDataFrame(geometry=placed, crs=crs), wanted, output="pandas"
+                exactextract.raster.RasterioRasterSource(file, self._band),
+                gpd.GeoDataFrame(geometry=shapes, crs=self._crs),
+                [*wanted, "count", "pixels=count(default_value=0)"],
+                output="pandas",
             )
-        found.index = rows
+        return {name: column.to_numpy() for name, column in found.items()} | {"row": rows}
+
+    def _sizes(self, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Shapes, labels, and the size of that label in that shape."""
         if self._has_classes:
-            found = found.explode(["unique", "frac"]).dropna()
-            label, size = found["unique"].map("{:g}".format), found["frac"] * found["count"]
+            classes = pd.DataFrame(found).explode(["unique", "frac"]).dropna()
+            row, label, size = classes["row"], classes["unique"].map("{:g}".format), classes["frac"] * classes["count"]
         elif (found["min"] < 0).any():
-            cause = f"{self._path.name} has negative values, which cannot be weights."
+            cause = f"{self._raster.path.name} has negative values, which cannot be weights."
             raise Refusal("bad-weights", cause, ["If they stand for missing, set the raster's nodata value."])
         else:
-            label, size = pd.Series("", rows), found["sum"]
-        some = (size > 0).to_numpy()
-        return np.asarray(found.index)[some], label.to_numpy(str)[some], size.to_numpy(float)[some]
+            row, label, size = found["row"], np.full(len(found["row"]), _VALUES), found["sum"]
+        row = np.concatenate([row, found["row"]])
+        label = np.concatenate([label, np.full(len(found["row"]), _NO_DATA)]).astype(str)
+        size = np.concatenate([size, found["pixels"] - found["count"]]).astype(float)
+        return row[size > 0], label[size > 0], size[size > 0]
 
     def outline(self) -> tuple[shapely.Geometry, CRS]:
-        raster = Raster(self._path)
-        corners = raster.places(np.array([0, 0, 1, 1]) * raster.shape[0], np.array([0, 1, 1, 0]) * raster.shape[1])
-        return shapely.Polygon(corners), raster.crs or self.layer.plane
+        return shapely.box(*self._raster.bounds), self._crs
 
     def _locate(self) -> Spots:
         return wholes_of(self.layer).spots.take(self.source)
@@ -66,14 +86,17 @@ class Pixels(Cells):
     @remembered
     def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
         rows, shapes = cut_shapes(self.layer, target, pieces)
-        shape, label, size = self._under(shapes)
+        shape, label, size = self._sizes(self._extract(shapes))
         mine = pd.MultiIndex.from_arrays([self.source, self.label])
         cell = mine.get_indexer(pd.MultiIndex.from_arrays([pieces.source[rows[shape]], label]))
         real = cell >= 0
         return cell[real], rows[shape[real]], np.minimum(size[real] / self.size[cell[real]], 1)
 
 
-def _polygons_only(shapes: np.ndarray) -> np.ndarray:
-    """An intersection may hold lines and points too, which exactextract refuses."""
-    series = gpd.GeoSeries(shapes)
-    return series.mask(series.geom_type == "GeometryCollection", lambda mixed: mixed.buffer(0)).to_numpy()
+def _usable_crs(raster: Raster) -> CRS:
+    if not raster.crs:
+        raise Refusal("no-crs", f"{raster.path.name} has no CRS.", ["Save the raster with its CRS."])
+    if raster.transform.b or raster.transform.d or raster.transform.a < 0 or raster.transform.e > 0:
+        cause = f"{raster.path.name} is rotated or flipped, and weights need a raster with north at the top."
+        raise Refusal("bad-weights", cause, [f"Resample it: gdalwarp {raster.path.name} north_up.tif"])
+    return raster.crs

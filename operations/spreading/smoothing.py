@@ -11,6 +11,8 @@ import numpy as np
 from .cells import divided
 from .neighbourhoods import Neighbourhoods
 
+STRENGTHS = (0.5, 1.0)
+"""Those that the back-test tries."""
 _DAMPING = 0.05
 """This share of the mean is added to each value, since 0 has no logarithm."""
 _STEEPEST = 4.0

@@ -12,10 +12,10 @@ import numpy as np
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, suggestion
-from .beyond import reaching
 from .cells import Cells
 from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, lacking_in, weights_of
 from .features import Patches
+from .gaps import with_gaps_filled
 from .kriging import Kriging
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods
@@ -46,7 +46,7 @@ class Spreader:
         means: Collection[str] = (),
     ) -> None:
         self.atlas, self.layer, self.amounts, self.means = atlas, layer, amounts, means
-        self.ancillaries = {ancillary.name: ancillary for ancillary in ancillaries}
+        self.ancillaries = {ancillary.name: ancillary for ancillary in sorted(ancillaries, key=lambda one: one.name)}
 
     def spread(self, column: str, parameters: Parameters) -> Spread:
         """Columns with equal parameters and no `tied` get the very same object."""
@@ -107,7 +107,7 @@ class Spreader:
         if "beyond" not in parameters:
             return spread
         amounts = np.abs(self._column(parameters["beyond"]))
-        return reaching(self.atlas, spread, cells[0], amounts, by_amount=is_amount(parameters["weights"][0]))
+        return with_gaps_filled(self.atlas, spread, cells[0], amounts, by_amount=is_amount(parameters["weights"][0]))
 
     def _in_range(self, spread: Spread, column: str) -> Spread:
         return in_range(spread, self._column(column), is_mean=column in self.means)

@@ -27,11 +27,11 @@ def following(grid, **options):
     return result["pop"].to_numpy(), " ".join(result.attrs["tensity"]["notes"])
 
 
-def saved(path, *bands, side=500):
+def saved(path, *bands, side=500, shear=0):
     """Rows from the north, in a strip that ends 1 km above the toys' corner."""
     bands = np.array([np.atleast_2d(band) for band in bands])
     count, height, width = bands.shape
-    transform = rasterio.Affine(side, 0, CORNER[0], 0, -1000 / height, CORNER[1] + 1000)
+    transform = rasterio.Affine(side, shear, CORNER[0], 0, -1000 / height, CORNER[1] + 1000)
     with rasterio.open(path, "w", "GTiff", width, height, count, f"EPSG:{CRS}", transform, bands.dtype) as raster:
         raster.write(bands)
     return path
@@ -87,6 +87,44 @@ def test_classes_that_cannot_be_fitted_are_refused():
 def test_a_named_raster_is_followed_and_its_edge_is_no_zero(tmp_path, values, first, kind):
     path = saved(tmp_path / "w.tif", np.array(values, kind), side=1000)
     assert answer("pop", ONE, UNEVEN, weights=path) == close([first, 100 - first])
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["found", "named"])
+def test_no_data_is_filled_under_a_cloud_and_left_empty_on_a_lake(tmp_path, named):
+    cloud, lake = [9, 10, 50], [21, 22, 70, 101]
+    homes = np.where(np.isin(np.arange(120), lake), 0, HOMES + 50)
+    path = saved(tmp_path / "g.tif", np.where(np.isin(np.arange(120), cloud + lake), NA, homes))
+    sources = {"s": STRIPS.assign(pop=2 * homes.reshape(30, 4).sum(axis=1)), "g": path}
+    result = ask("pop", sources, CELLS, declare=POP, weights="g" if named else None)
+    assert result["pop"][cloud].sum() == pytest.approx(2 * homes[cloud].sum(), rel=0.1)
+    assert result["pop"][lake].sum() < 0.05 * result["pop"].mean() * len(lake)
+    assert result["pop"].sum() == close(2 * homes.sum())
+
+
+def test_no_data_in_every_source_is_empty_land_if_the_rest_explains_the_amounts(tmp_path):
+    homes = HOMES * (np.arange(120) % 4 > np.arange(120) // 4 % 3)
+    path = saved(tmp_path / "g.tif", np.where(homes > 0, homes, NA))
+    sources = STRIPS.assign(pop=2 * homes.reshape(30, 4).sum(axis=1))
+    assert answer("pop", sources, CELLS, weights=path) == pytest.approx(2 * homes, abs=1e-4)
+
+
+@pytest.mark.parametrize(("values", "first"), [([NA, 0, 1.5, 3], 25), ([NA, 0.5, 1.5, 3], 0)])
+def test_with_one_source_no_data_is_unknown_if_the_raster_has_zeros_for_empty_land(tmp_path, values, first):
+    path = saved(tmp_path / "w.tif", values, side=1000)
+    assert answer("pop", ONE, UNEVEN, weights=path) == close([first, 100 - first])
+
+
+def test_a_rotated_raster_is_refused(tmp_path):
+    path = saved(tmp_path / "w.tif", [1.5, 0, 1, 2], side=1000, shear=100)
+    assert "rotated" in str(refusal("pop", ONE, UNEVEN, weights=path))
+
+
+def test_a_layer_that_maps_only_some_sources_is_followed_there():
+    cells = layer([(at / 2, at / 2 + 0.5) for at in range(480)])
+    homes = np.random.default_rng(1).gamma(1, 100, 480).round()
+    strips = layer([(2 * at, 2 * at + 2) for at in range(120)], pop=2 * homes.reshape(120, 4).sum(axis=1))
+    got = answer("pop", {"s": strips, "g": cells.assign(homes=homes)[:120]}, cells[:120], COUNTS)
+    assert got == pytest.approx(2 * homes[:120], abs=2)
 
 
 def test_a_named_band_is_the_one_followed(tmp_path):
