@@ -21,7 +21,7 @@ class _Interruption:
     """
 
     def __init__(self) -> None:
-        self.signal = 0
+        self.signal, self._is_muted = 0, False
 
     def __call__(self, number: int, frame: object) -> None:
         if not self.signal:
@@ -30,7 +30,8 @@ class _Interruption:
             if number == signal.SIGINT:  # A progress bar may have hidden the cursor.
                 _say(_SHOW_CURSOR * os.isatty(2) + b"\nInterrupted. No file is left half written.\n")
             _mute(1, 2)
-        if sys.exception() is None:  # Otherwise this would break into the clean-up.
+            self._is_muted = True
+        if self._is_muted and sys.exception() is None:  # A second signal breaks into neither this nor the clean-up.
             raise KeyboardInterrupt
 
     def _repeat(self) -> None:

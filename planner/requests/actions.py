@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import base64
 import inspect
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+import geopandas as gpd
+import pandas as pd
+import shapely
+from pydantic_core import from_json
 
 from ...catalog.description import describe
 from ...catalog.files import check_output, find_files
@@ -136,7 +140,20 @@ def _run(request: models.RunRequest, cache: PlanCache) -> Data:
     shown: Any = result.iloc[: request.rows]
     if request.form == "table":
         return reply | {"table": run_record(shown, None)["table"]}
-    return reply | {"geojson": json.loads(shown.to_json(to_wgs84=shown.crs is not None, drop_id=True, default=str))}
+    return reply | {"geojson": _feature_collection(shown)}
+
+
+def _feature_collection(rows: pd.DataFrame) -> Data:
+    """GEOS writes the shapes, several times as fast as `GeoDataFrame.to_json`. A crosswalk's targets have none."""
+    shapes = [None] * len(rows)
+    if isinstance(rows, gpd.GeoDataFrame):
+        shapes = shapely.to_geojson((rows.geometry.to_crs(4326) if rows.crs else rows.geometry).to_numpy())
+    table = pd.DataFrame(rows.select_dtypes(exclude="geometry")).astype(object)
+    features = [
+        {"type": "Feature", "properties": properties, "geometry": shape and from_json(shape)}
+        for properties, shape in zip(table.where(table.notna(), None).to_dict("records"), shapes, strict=True)
+    ]
+    return {"type": "FeatureCollection", "features": features}
 
 
 @_action("map", models.MapRequest, replies.MapReply)

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from ...catalog.refusal import Refusal, suggestion
 from .actions import ACTIONS, Action, Data
@@ -35,8 +35,11 @@ def decode(content: bytes) -> Data:
 
 def encode(data: Data) -> bytes:
     """JSON has no NaN or infinity, so they become null. A byte of a file's name that is not UTF-8 becomes `?`."""
-    plain = json.loads(json.dumps(data, default=str), parse_constant=lambda _: None)
-    return json.dumps(plain, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    try:
+        return to_json(data, inf_nan_mode="null", fallback=str)
+    except PydanticSerializationError:
+        mended = json.dumps(data, default=str, ensure_ascii=False).encode(errors="replace")
+        return to_json(json.loads(mended), inf_nan_mode="null")
 
 
 def refused(refusal: Refusal) -> Data:

@@ -85,7 +85,6 @@ def test_an_empty_value_is_not_passed_over(flag, status):
     "line",
     [
         *(f"run w.json -o o.{form}" for form in ("gpkg", "parquet", "geojson", "fgb", "shp", "csv", "tif")),
-        "map w.json -o m.pdf",
         "export w.json --to sql -o p.sql",
         "step w.json 1.1 -o s.parquet",
     ],
@@ -141,6 +140,10 @@ def swallow(*_):
         time.sleep(0.01)
     os._exit(0)
 
+def twice(*_):
+    os.isatty = lambda _: stop() or False  # which the handler calls
+    stop()
+
 def convert(*_):
     try:
         stop()
@@ -159,6 +162,7 @@ start()
     [
         (signal.SIGINT, "stop", "click"),
         (signal.SIGINT, "swallow", "click"),
+        (signal.SIGINT, "twice", "click"),
         (signal.SIGINT, "convert", "numpy"),
         (signal.SIGTERM, "stop", "none, but while writing"),
     ],

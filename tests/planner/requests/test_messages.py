@@ -1,6 +1,7 @@
 import base64
 import json
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from jsonschema import Draft202012Validator, ValidationError
@@ -121,6 +122,23 @@ def test_rows_come_as_asked(root):
     west = ask("run", **QUESTION, form="geojson")["geojson"]["features"][0]
     assert west["properties"]["population"] == pytest.approx(ANSWER[0])
     assert west["geometry"]["coordinates"][0][0] == pytest.approx([9.7, 51.9], abs=0.1)
+
+
+def test_geojson_keeps_dates_blanks_and_rows_without_a_shape(root):
+    days = pd.to_datetime(["2020-03-01", None])
+    layer([(0, 3), None], opened=days, seats=pd.array([3, None], "Int64")).to_parquet(root / "odd.parquet")
+    reply = json.loads(encode(ask("run", **QUESTION | {"on": "odd.parquet"}, form="geojson")))
+    first, second = reply["geojson"]["features"]
+    assert first["properties"]["opened"].startswith("2020-03-01") and first["properties"]["seats"] == 3
+    assert second["geometry"] is second["properties"]["opened"] is second["properties"]["seats"] is None
+
+
+def test_a_crosswalks_targets_are_features_without_a_shape(root):
+    (root / "people.csv").write_text("tract,population\nT1,10\nT2,30\n")
+    (root / "lookup.csv").write_text("tract,ward\nT1,W1\nT2,W1\n")
+    question = {"wants": "population", "sources": "people.csv", "via": "lookup.csv", "declare": "population=extensive"}
+    [feature] = ask("run", **question, form="geojson")["geojson"]["features"]
+    assert (feature["geometry"], feature["properties"]["population"]) == (None, 40)
 
 
 def test_a_missing_value_is_null(root):
