@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 import shapely
 
@@ -31,12 +33,12 @@ class Lattice(Cells):
         """The cell in each box of each source, or −1."""
         self.cell_at[self.source, self.box] = np.arange(len(self.source))
 
-    @property
+    @cached_property
     def centres(self) -> np.ndarray:
         """The middle of each cell's box, on the layer's plane."""
         return self._corner[self.source] + (np.column_stack(np.divmod(self.box, SIDE)) + 0.5) * self.steps
 
-    @property
+    @cached_property
     def steps(self) -> np.ndarray:
         return self._step[self.source]
 
@@ -44,6 +46,12 @@ class Lattice(Cells):
         """The cells that hold points of these sources."""
         column, row = np.clip((points - self._corner[source]) // self._step[source], 0, SIDE - 1).astype(int).T
         return self.cell_at[source, column * SIDE + row]
+
+    def next_in_source(self, way: np.ndarray) -> np.ndarray:
+        """The cell of the same source that is `way` columns and rows from each, or −1."""
+        bordered = np.pad(self.cell_at.reshape(-1, SIDE, SIDE), [(0, 0), (1, 1), (1, 1)], constant_values=-1)
+        column, row = np.divmod(self.box, SIDE)
+        return bordered[self.source, column + 1 + way[0], row + 1 + way[1]]
 
     def _locate(self) -> Spots:
         return spots_at(self.layer, self.centres, self.steps.prod(axis=1))

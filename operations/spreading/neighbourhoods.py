@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...catalog.overlap.effort import in_threads
 from .cells import Spots, divided
 from .neighbours import nearest
 
@@ -13,7 +14,7 @@ NEIGHBOURS = 12
 POWER = 0.7
 NUGGET = 0.1
 """The default noise in a region's value, as a share of the variance within a region."""
-_BATCH = 1024
+_BATCH = 4096
 
 
 class Quartered:
@@ -72,8 +73,9 @@ class Neighbourhoods(Quartered):
     @cached_property
     def _to_cells(self) -> np.ndarray:
         batches = np.array_split(np.arange(len(self.region)), len(self.region) // _BATCH + 1)
+        near = self.near
         return np.concatenate(
-            [self.to_spots(self.near[self.region[rows]], self.spots.take(rows[:, None])) for rows in batches]
+            in_threads(lambda rows: self.to_spots(near[self.region[rows]], self.spots.take(rows[:, None])), batches)
         )
 
     def inverse(self, noise: np.ndarray) -> np.ndarray:
