@@ -12,7 +12,8 @@ def cut_at_antimeridian(shapes: np.ndarray, period: float, *, dense: bool = Fals
 
     An edge of one whole period is taken as drawn, unless the shapes are `dense`, and so have no long edges.
     """
-    left, _, right, _ = shapely.bounds(shapes).T
+    bounds = shapely.bounds(shapes)
+    left, _, right, _ = np.where(np.isfinite(bounds).all(axis=1), bounds.T, np.nan)  # the others are left to repair
     half = period / 2 * (1 + 1e-9)
     suspects = np.flatnonzero((right - left > half) | (left < -half) | (right > half))
     suspects = suspects[shapely.get_dimensions(shapes[suspects]) == 2]

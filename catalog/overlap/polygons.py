@@ -105,6 +105,7 @@ class Polygons:
         return np.concatenate(repaired)
 
 
+@np.errstate(all="ignore")  # GEOS computes with infinite coordinates before it drops them
 def _repair(shapes: np.ndarray, suspects: np.ndarray) -> np.ndarray:
     """Repair in place those of the suspects that are invalid, and give their rows."""
     rows = suspects[shapely.is_geometry(shapes[suspects]) & ~shapely.is_valid(shapes[suspects])]

@@ -40,3 +40,9 @@ def test_odd_rings_keep_their_area(either_way, text):
     _, _, area = shared_areas(layer, Polygons(shapely.buffer(shapely.points([[0, 0]]), 9)))
     assert layer.areas[0] >= 4
     assert area == pytest.approx(layer.areas)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_first_point_is_repaired_without_a_warning(either_way):
+    layer = Polygons(np.array([shapely.Polygon([(np.inf, 2), (2, 0), (2, 2), (0, 2)])]))
+    assert list(layer.repaired) == [0]
