@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from ...catalog.files import write_result
 from ...catalog.inputs import check_not_input
@@ -56,10 +57,14 @@ def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
     """The record of a run, with the rows themselves unless they were written to a file."""
     record = {"rows": len(result), "output": written} | result.attrs["tensity"]
     if written is None:
-        record["table"] = json.loads(
-            _table(result).to_json(orient="records", double_precision=15, default_handler=str) or ""
-        )
+        cells = _table(result).replace([np.inf, -np.inf], np.nan).astype(object)
+        rows = cells.where(cells.notna(), None).to_dict("records")
+        record["table"] = to_jsonable_python(rows, bytes_mode="hex", fallback=_plain)
     return record
+
+
+def _plain(cell: object) -> object:
+    return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else str(cell)
 
 
 def run_text(plan: Plan, result: gpd.GeoDataFrame, written: str | None) -> str:

@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
+import pandas as pd
 
 from tensity.planner import plan
-from tensity.planner.running.output import run_text
+from tensity.planner.running.output import run_record, run_text
 from toys import layer
 
 
@@ -41,3 +44,13 @@ def test_the_preview_fits_a_terminal():
 
 def test_the_noise_of_an_overlay_is_not_printed_in_the_account():
     assert "source.pop 300,000   300,000       0" in shown([1e5, 2e5], [(0, 2 - 2e-6)])
+
+
+def test_rows_in_json_keep_dates_and_every_digit():
+    days, tags = pd.to_datetime(["2020-03-01", None]), [np.array([1, 2]), np.array([3, 4])]
+    source = layer([(0, 1), (1, 2)], pop=[1.23456789e-11, np.nan], day=days, tags=tags, odd=[np.inf, 1])
+    record = run_record(plan("pop", source, declare={"pop": "extensive"}).run(), None)
+    assert json.loads(json.dumps(record["table"], allow_nan=False)) == [
+        {"pop": 1.23456789e-11, "day": "2020-03-01T00:00:00", "tags": [1, 2], "odd": None, "coverage": 1},
+        {"pop": None, "day": None, "tags": [3, 4], "odd": 1, "coverage": 1},
+    ]
