@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
 from ...catalog.files import write_result
 from ...catalog.inputs import check_not_input
@@ -57,9 +57,9 @@ def run_record(result: gpd.GeoDataFrame, written: str | None) -> dict[str, Any]:
     """The record of a run, with the rows themselves unless they were written to a file."""
     record = {"rows": len(result), "output": written} | result.attrs["tensity"]
     if written is None:
-        cells = _table(result).replace([np.inf, -np.inf], np.nan).astype(object)
+        cells = _table(result).astype(object)
         rows = cells.where(cells.notna(), None).to_dict("records")
-        record["table"] = to_jsonable_python(rows, bytes_mode="hex", fallback=_plain)
+        record["table"] = json.loads(to_json(rows, bytes_mode="hex", inf_nan_mode="null", fallback=_plain))
     return record
 
 
