@@ -193,7 +193,7 @@ def _split_typed(series: pd.Series) -> tuple[NDArray[np.float64], pa.Array]:
     """The cells that already are numbers (NaN elsewhere), and the others as Arrow text (null elsewhere)."""
     typed = np.full(len(series), np.nan)
     if pd.api.types.infer_dtype(series) == "string":
-        cells = pa.array(series, pa.large_string(), from_pandas=True)
+        cells = pa.array(series, pa.large_string(), from_pandas=True).cast(pa.large_string())
         return typed, cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     objects = series.astype(object).to_numpy()
     is_number = np.array([isinstance(cell, int | float | Decimal | np.number | np.bool_) for cell in objects], bool)
