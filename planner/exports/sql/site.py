@@ -60,9 +60,6 @@ class SqlSite:
     def __getitem__(self, variable: Var) -> Any:
         return self._bound[variable]
 
-    def __getattr__(self, name: str) -> Any:
-        raise InexpressibleError(name)
-
     def query(self, term: Term) -> str:
         """The term's value in each region or piece of this support."""
         if isinstance(self._here, Pieces):

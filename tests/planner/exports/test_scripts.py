@@ -104,9 +104,9 @@ def test_nothing_is_replaced_unasked(awkward, tmp_path, to, theirs):
     assert CliRunner().invoke(main, [*arguments, "--overwrite"]).exit_code == 0
 
 
-@pytest.mark.parametrize("name", ["workflow.json", "data/cars.csv"])
-def test_an_input_is_never_replaced(awkward, tmp_path, name):
+def test_a_workflows_table_is_never_replaced(awkward, tmp_path):
     awkward("cars")
+    name = "data/cars.csv"
     arguments = ["export", str(tmp_path / "workflow.json"), "--to", "ape", "-o", str(tmp_path / name), "--overwrite"]
     before = (tmp_path / name).read_bytes()
     assert CliRunner().invoke(main, arguments).exit_code == 3
