@@ -129,8 +129,9 @@ def test_the_methods_paragraph_follows_the_plan():
 
 
 def test_the_predictors_of_a_blend_are_not_told_as_a_sequence():
-    xy = np.random.default_rng(0).uniform(0, 1000, (40, 2))
-    zinc = np.exp(np.sin(xy[:, 0] / 200) + np.cos(xy[:, 1] / 300))
+    random = np.random.default_rng(0)
+    xy, noise = random.uniform(0, 1000, (40, 2)), random.normal(0, 0.5, 40)  # so that no one predictor takes it all
+    zinc = np.exp(np.sin(xy[:, 0] / 200) + np.cos(xy[:, 1] / 300) + noise)
     samples = gpd.GeoDataFrame({"zinc": zinc}, geometry=gpd.points_from_xy(*xy.T), crs=28992)
     blend = plan("zinc", samples, on="grid:500m", declare={"zinc": "intensive per area"}, use=["blendFields"])
     text = explanation(blend)["methods"]
