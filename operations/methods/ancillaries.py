@@ -14,21 +14,21 @@ from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal
 from ..spreading import BAND, Ancillary
 from ..spreading.candidates import MOST_CLASSES
-from .stock import Lazy, Stock
+from .amounts import LayerAmounts, LazyColumns
 
 MOST_ANCILLARIES = 8
 _SAMPLE_SIDE = 256
 
 
-def ancillaries(stock: Stock) -> list[Ancillary]:
+def ancillaries(held: LayerAmounts) -> list[Ancillary]:
     """The other layers among the sources, or the most detailed of many. Our own estimates say nothing new."""
-    catalog = stock.catalog
+    catalog = held.catalog
     others = [
         each.rows
         for each in catalog.datasets.values()
-        if each.rows.has_geometry and each.rows.is_at_hand and each.rows is not stock.layer and not _is_estimate(each)
+        if each.rows.has_geometry and each.rows.is_at_hand and each.rows is not held.layer and not _is_estimate(each)
     ]
-    others = [layer for layer in others if _detail(layer) and stock.rows_in(catalog.datasets[layer.name]) is None]
+    others = [layer for layer in others if _detail(layer) and held.rows_in(catalog.datasets[layer.name]) is None]
     others.sort(key=lambda layer: (-_detail(layer), layer.name))
     return [ancillary(catalog, layer) for layer in others[:MOST_ANCILLARIES]]
 
@@ -43,12 +43,12 @@ def _detail(layer: Layer) -> int:
 
 def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Ancillary:
     """A layer with all its amounts and classes or, if a column was named, with that one."""
-    stock, own = Stock(catalog, layer), catalog.datasets[layer.name]
+    held, own = LayerAmounts(catalog, layer), catalog.datasets[layer.name]
     if isinstance(layer, RasterLayer):
         return _band(layer, own, only.name if only else own.columns[0])
     if only is None:
         classes = [name for name in own.columns if own.label(name).kind is Kind.NOMINAL]
-        return Ancillary(layer.name, layer, Lazy(lambda: _amounts(stock, classes)), classes)
+        return Ancillary(layer.name, layer, LazyColumns(lambda: _amounts(held, classes)), classes)
     label, name = catalog.label(only), local_name(str(only), layer)
     if label.settled and label.kind is Kind.INTENSIVE and label.per == "area" and label.per_settled:
         return Ancillary(layer.name, layer, {name: catalog.values(only) * layer.area})
@@ -57,26 +57,26 @@ def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Anc
         raise Refusal(
             "bad-weights", cause, [f"Name an amount, or leave the choice to the data: --weights {layer.name}"]
         )
-    if not (label.settled and label.kind is Kind.EXTENSIVE) and (mask := _mask(stock, only)) is not None:
+    if not (label.settled and label.kind is Kind.EXTENSIVE) and (mask := _mask(held, only)) is not None:
         return Ancillary(layer.name, layer, {name: mask})
     classes = [only.name] if only.dataset == layer.name and label.kind is Kind.NOMINAL else []
-    if only.dataset == layer.name and ((classes and label.settled) or stock.values(only) is None):
+    if only.dataset == layer.name and ((classes and label.settled) or held.values(only) is None):
         return Ancillary(layer.name, layer, classes=[only.name])
     return Ancillary(layer.name, layer, {name: catalog.values(only)}, classes)
 
 
-def _amounts(stock: Stock, classes: list[str]) -> dict[str, np.ndarray]:
-    masks = {name: _mask(stock, Column(stock.layer.name, name)) for name in classes}
-    counts = {local_name(name, stock.layer): values for name, values in stock.counts.items()}
+def _amounts(held: LayerAmounts, classes: list[str]) -> dict[str, np.ndarray]:
+    masks = {name: _mask(held, Column(held.layer.name, name)) for name in classes}
+    counts = {local_name(name, held.layer): values for name, values in held.counts.items()}
     return counts | {name: mask for name, mask in masks.items() if mask is not None}
 
 
-def _mask(stock: Stock, column: Column) -> np.ndarray | None:
+def _mask(held: LayerAmounts, column: Column) -> np.ndarray | None:
     """The weights of a column of 0 and 1: a polygon's area, or one for each point or line."""
-    flags = stock.catalog.datasets[column.dataset].classes(column.name)
+    flags = held.catalog.datasets[column.dataset].classes(column.name)
     if not set(flags) - {None} or not set(flags) <= {0, 1, None}:
         return None
-    return flags.astype(float) * (stock.layer.area if stock.layer.is_regions else 1)
+    return flags.astype(float) * (held.layer.area if held.layer.is_regions else 1)
 
 
 def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
@@ -84,14 +84,15 @@ def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
     raster, number = layer.raster, layer.raster.number(band)
     with raster.opened() as file:
         sample = file.read(number, out_shape=tuple(min(side, _SAMPLE_SIDE) for side in raster.shape), masked=True)
-        values, are_whole = np.unique(sample.compressed()), file.dtypes[number - 1].startswith(("int", "uint"))
-    are_whole = are_whole or bool((values == np.round(values)).all() and len(values) > 2)
+    sample = np.ma.masked_invalid(sample).compressed()
+    values = np.unique(sample)
+    are_whole = np.issubdtype(sample.dtype, np.integer) or bool((values == np.round(values)).all() and len(values) > 2)
     if stated := dataset.stated(band):
         may_be_classes = are_classes = stated.kind is Kind.NOMINAL
     elif may_be_classes := are_whole and 0 < len(values) <= MOST_CLASSES:
         from ...catalog.labelling import label_columns
 
-        label = label_columns(pd.DataFrame({band: sample.compressed().astype(float)}), None)[band]
+        label = label_columns(pd.DataFrame({band: sample.astype(float)}), None)[band]
         are_classes = band in raster.paletted or values[0] < 0 or (label.settled and label.kind is Kind.NOMINAL)
     else:
         are_classes = False
@@ -100,4 +101,5 @@ def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
 
 
 def local_name(name: str, layer: Layer) -> str:
+    """A column's name without that of its layer, which may be quoted."""
     return name.removeprefix(str(Column(layer.name, "x"))[:-1])

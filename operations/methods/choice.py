@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,19 +11,20 @@ from ...catalog.catalog import Catalog
 from ...catalog.geometry.atlas import remembered
 from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Column, Count, Implied, Weights
-from ...catalog.refusal import Refusal, listed
+from ...catalog.refusal import listed
 from ..spreading import BAND, Ancillary, Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
+from ..spreading.parameters import lead_key
+from .amounts import LayerAmounts
 from .ancillaries import ancillaries, ancillary, local_name
 from .saved import saved_choice
-from .stock import Stock
 
 _FOLLOWING = ("dasymetric", "fitted", "blend")
 
 
 @dataclass(frozen=True, eq=False)
 class Chosen:
-    """`size` is None where the amount is spread by area. `column` is its name in the layer's stock."""
+    """`size` is None where the amount is spread by area. `column` is its name among the layer's amounts."""
 
     size: Weights | None
     column: str
@@ -35,13 +35,7 @@ class Chosen:
 
     @property
     def spread(self) -> Spread:
-        try:
-            return self.chooser.spread(self.column, self.choice.parameters)
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            if self.choice.lead:  # It was chosen just now, so the fault is ours.
-                raise
-            cause = f"The saved parameters for spreading {self.column} do not fit the data ({error!r})."
-            raise Refusal("bad-workflow", cause, ["Plan the workflow anew."]) from error
+        return self.chooser.spread(self.column, self.choice.parameters)
 
     @property
     def error(self) -> float:
@@ -55,15 +49,20 @@ class Chosen:
     def evidence(self) -> list[str]:
         lead = self.choice.lead or self.column
         tests = {
-            f"Back-test of {lead}": self.choice.evidence,
-            f"Back-test of {self.column} as a share of {lead}": self.choice.share_evidence,
+            lead: self.choice.evidence,
+            f"{self.column} as a share of {lead}": self.choice.share_evidence,
         }
-        return [f"{title} misses {_scores(evidence)}" for title, evidence in tests.items() if evidence]
+        return [f"Back-test error for {name}: {_errors(evidence)}" for name, evidence in tests.items() if evidence]
 
 
-def _scores(evidence: tuple[Evidence, ...]) -> str:
+def _errors(evidence: tuple[Evidence, ...]) -> str:
+    """Those of the chosen candidates, of the simplest, and of the best other."""
     shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:3]
-    return "; ".join(f"{each.error:.1%} by {each.candidate}" + " (chosen)" * each.chosen for each in shown)
+
+    def verdict(each: Evidence) -> str:
+        return ", chosen" if each.chosen else ", no clear gain" if each.error < shown[0].error else ""
+
+    return "; ".join(f"{each.candidate} {each.error:.1%}{verdict(each)}" for each in shown)
 
 
 class Methods:
@@ -78,24 +77,24 @@ class Methods:
     def of(self, amount: Column | Implied) -> Chosen | None:
         """None for an amount that has no spread of its own: it follows its base, or area."""
         column = amount.rate if isinstance(amount, Implied) else amount
-        key = _key_of(amount)
+        key = _pin_key(amount)
         if isinstance(amount, Count) or (self._pinned is not None and key not in self._pinned):
             return None
         if self.method == "auto" and not self.catalog.layer(column).is_at_hand:
             return None
-        stock, chooser = self._tools(self.catalog.layer(column))
+        held, chooser = self._amounts_and_chooser(self.catalog.layer(column))
         if self._pinned is None and self.method == "auto" and not chooser.has_choice:
             return None
-        name = stock.behind(column) if isinstance(amount, Implied) else str(column)
-        if name is None or name not in stock.amounts:
+        name = held.behind(column) if isinstance(amount, Implied) else str(column)
+        if name is None or name not in held.amounts:
             return None
-        is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in stock.counts
-        is_piled = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
-        method = "auto" if is_piled else self.method  # Rain does not fall where the houses are.
+        is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in held.counts
+        ignores_weights = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
+        method = "auto" if ignores_weights else self.method  # Rain does not fall where the houses are.
         choice = chooser.choose(name, method) if self._pinned is None else saved_choice(key, self._pinned[key])
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
-        return Chosen(self._size(name, choice.parameters, stock.layer), name, choice, chooser, key)
+        return Chosen(self._size(name, choice.parameters, held.layer), name, choice, chooser, key)
 
     @remembered
     def beside(self, amount: Column, other: Column) -> Chosen | None:
@@ -105,31 +104,33 @@ class Methods:
         spreading by area would put much of the amount there, and the two would not be comparable.
         """
         layer, theirs = self.catalog.layer(amount), self.catalog.layer(other)
-        key, name = f"{_key_of(amount)} beside {other}", str(amount)
+        key, name = f"{_pin_key(amount)} beside {other}", str(amount)
         if self._pinned is None:
-            is_open = self.method == "auto" and self._weights is None and layer.is_at_hand and theirs.is_at_hand
-            if not is_open or ((usual := self.of(amount)) and usual.choice.parameters["method"] == "dasymetric"):
+            are_mapped = all(each.is_at_hand and each.is_measurable and each.is_regions for each in (layer, theirs))
+            if not (are_mapped and self.method == "auto" and self._weights is None):
+                return None
+            if (usual := self.of(amount)) and usual.choice.parameters["method"] == "dasymetric":
                 return None
         elif key not in self._pinned:
             return None
-        stock = self._tools(layer)[0]
-        if name not in stock.amounts:
+        held = self._amounts_and_chooser(layer)[0]
+        if name not in held.amounts:
             return None
         weights = Ancillary(theirs.name, theirs, {local_name(str(other), theirs): self.catalog.values(other)})
-        chooser = Chooser(self.catalog.atlas, layer, stock.amounts, [weights], stock.means)
+        chooser = Chooser(self.catalog.atlas, layer, held.amounts, [weights], held.means)
         choice = chooser.confined_to(weights, name) if self._pinned is None else saved_choice(key, self._pinned[key])
         return choice and Chosen(self._size(name, choice.parameters, layer), name, choice, chooser, key)
 
     @remembered
-    def _tools(self, layer: Layer) -> tuple[Stock, Chooser]:
-        catalog, stock, named = self.catalog, Stock(self.catalog, layer), self._weights
+    def _amounts_and_chooser(self, layer: Layer) -> tuple[LayerAmounts, Chooser]:
+        catalog, held, named = self.catalog, LayerAmounts(self.catalog, layer), self._weights
         if named is None:
             wanted = self.method in _FOLLOWING or (self.method == "auto" and len(layer) >= FEWEST)
-            found = ancillaries(stock) if wanted else []
+            found = ancillaries(held) if wanted else []
         else:
             under, only = (catalog.layer(named), named) if isinstance(named, Column) else (named, None)
             found = [] if under is layer else [ancillary(catalog, under, only)]
-        return stock, Chooser(catalog.atlas, layer, stock.amounts, found, stock.means)
+        return held, Chooser(catalog.atlas, layer, held.amounts, found, held.means)
 
     def _size(self, name: str, parameters: Parameters, layer: Layer) -> Weights | None:
         tied = name in parameters.get("tied", ())
@@ -142,7 +143,7 @@ class Methods:
         return Weights(method, layer.name, name if tied else _lead(parameters), how)
 
 
-def _key_of(amount: Column | Implied) -> str:
+def _pin_key(amount: Column | Implied) -> str:
     return f"spread of {amount}"
 
 
@@ -158,11 +159,9 @@ def _method(parameters: Parameters) -> str:
 
 def _lead(parameters: Parameters) -> str:
     """What tells this spread from the layer's others."""
-    unused = {"tied", "leans", *(["lead"] if parameters["method"] == "dasymetric" else [])}
-    own = {name: value for name, value in parameters.items() if name not in unused}
-    if "weights" not in own and "of" not in own:
-        return str(own.get("lead"))
-    return hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()[:6]
+    if parameters["method"] in ("dasymetric", "blend"):
+        return hashlib.sha256(lead_key(parameters).encode()).hexdigest()[:6]
+    return parameters["lead"]
 
 
 def _column(weight: Parameters) -> str | None:
@@ -178,6 +177,8 @@ def _in_words(parameters: Parameters) -> str:
         case {"weights": weights}:
             names = (".".join(filter(None, [weight["layer"], _column(weight)])) for weight in weights)
             return f"like {listed(dict.fromkeys(names))}"
-    return {"kriging": "as kriging predicts", "smooth": "smoothly"}.get(
-        parameters["method"], "smoothly (pycnophylactic)"
-    )
+        case {"method": "kriging"}:
+            return "as kriging predicts"
+        case {"method": "smooth"}:
+            return "smoothly"
+    return "smoothly (pycnophylactic)"

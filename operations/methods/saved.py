@@ -43,7 +43,7 @@ class _Spread(_Record):
     per_km2: Size = 0
     doubt: Size = 0
     floor: Share = 0
-    beyond: str = ""
+    gaps_from: str = ""
     of: Annotated[list[_Spread], Field(min_length=1)] = []
     parts: list[Annotated[float, Field(gt=0, le=1)]] = []
     tied: list[str] = []
@@ -56,6 +56,8 @@ class _Spread(_Record):
             raise ValueError(f"{lacking[0]} is missing")
         if len(self.of) != len(self.parts):
             raise ValueError("a blend has one part for each spread")
+        if not set(self.leans) <= set(self.tied):
+            raise ValueError("only tied columns can have leans")
         return self
 
 

@@ -21,7 +21,8 @@ from ..operands import Operands
 from ..setting import Done, Setting
 from ..spreading import Kriging, Spread
 from ..spreading.cells import divided
-from ..spreading.ranges import room_for
+from ..spreading.kriging import form_of_counts
+from ..spreading.ranges import density_limits
 from .choice import Chosen, Methods
 
 
@@ -62,7 +63,9 @@ def _confined(amount: Column, operands: Operands, methods: Methods) -> Chosen | 
 
 
 class Weighted(Setting):
-    def __init__(self, operands: Operands, chosen: dict[Column | Implied, Chosen], others: Mapping) -> None:
+    def __init__(
+        self, operands: Operands, chosen: dict[Column | Implied, Chosen], others: Mapping[Column, list[Column]]
+    ) -> None:
         self.chosen = chosen
         self._by_size = {each.size: amount for amount, each in chosen.items() if each.size}
         super().__init__(operands, self._size_of, others)
@@ -125,7 +128,7 @@ class Weighted(Setting):
         rows = np.flatnonzero((transfer.within > 0) & (transfer.within < 1))
         if not (len(rows) and isinstance(size, Weights) and transfer.target.has_geometry):
             return by_area
-        layer, atlas, left = transfer.layer, transfer.atlas, self._left_of(transfer)
+        layer, atlas, left = transfer.layer, transfer.atlas, self._pieces_on_ground(transfer)
         spread, table = self.spread_of(size, layer), atlas.overlay(layer, left)
         at = table.rows_of(transfer.pieces.source[rows], np.arange(len(rows)))
         kept = np.append(spread.shares(atlas, left, table), 0)[at]
@@ -134,7 +137,7 @@ class Weighted(Setting):
         return by_area
 
     @remembered
-    def _left_of(self, transfer: Transfer) -> Layer:
+    def _pieces_on_ground(self, transfer: Transfer) -> Layer:
         """What the ground leaves of each piece that it cuts."""
         pieces = transfer.pieces.take((transfer.within > 0) & (transfer.within < 1))
         others = [each.footprint for each in self.ground.transfers.values() if each is not transfer]
@@ -154,7 +157,7 @@ class Weighted(Setting):
             return None
         layer, values = self.operands.transfer(amount.rate).layer, self.operands.values(amount.rate)
         is_density = self.operands.catalog.label(amount.rate).is_density
-        limits = None if is_density else room_for(values * layer.area, layer.area, is_mean=True)
+        limits = None if is_density else density_limits(values * layer.area, layer.area, is_mean=True)
         return Kriging(layer, values, "gaussian", name=str(amount.rate), limits=limits)
 
     def standard_error(self, quantity: Quantity) -> np.ndarray | None:
@@ -164,27 +167,26 @@ class Weighted(Setting):
             return None
         if not isinstance(size := self.spread(amount), Weights) or size.method != "kriging":
             return None
+        if isinstance(base, Column):
+            return self._error_of_rate(amount, base)
         transfer, values = self.carrying(amount)
-        if base == AREA:
-            own = self.chosen.get(amount)
-            kriging = own and (
-                own.chooser.kriging(own.column) if isinstance(amount, Column) else self._gaussian(amount)
-            )
-            kriging = kriging or Kriging(transfer.layer, values, "poisson", name=str(amount))
-        else:
-            assert isinstance(base, Column)
-            if self.operands.transfer(base) is not transfer:
-                return None
-            exposure, unit = self.operands.values(base), self.chosen.get(amount)
-            counts = unit.chooser.amounts[unit.column] if unit else values
-            form = "poisson" if (counts > exposure).any() else "binomial"
-            over = self.spread_of(self.spread(base), transfer.layer)
-            kriging = Kriging(transfer.layer, counts, form, exposure, over, name=str(amount))
-            return (
-                kriging.on(transfer.atlas, transfer.target, transfer.table)[1] * np.nansum(values) / np.nansum(counts)
-            )
-        error = kriging.on(transfer.atlas, transfer.target, transfer.table)[1]
+        kriging = None
+        if own := self.chosen.get(amount):
+            kriging = own.chooser.kriging(own.column) if isinstance(amount, Column) else self._gaussian(amount)
+        kriging = kriging or Kriging(transfer.layer, values, "poisson", name=str(amount))
+        _, error = kriging.on(transfer.atlas, transfer.target, transfer.table)
         return error if isinstance(quantity, Ratio) else error * transfer.area_on_target()
+
+    def _error_of_rate(self, amount: Column | Implied, base: Column) -> np.ndarray | None:
+        transfer, values = self.carrying(amount)
+        if self.operands.transfer(base) is not transfer:
+            return None
+        exposure, own = self.operands.values(base), self.chosen.get(amount)
+        counts = own.chooser.amounts[own.column] if own else values  # without the scale of a percentage
+        over = self.spread_of(self.spread(base), transfer.layer)
+        kriging = Kriging(transfer.layer, counts, form_of_counts(counts, exposure), exposure, over, name=str(amount))
+        _, error = kriging.on(transfer.atlas, transfer.target, transfer.table)
+        return error * np.nansum(values) / np.nansum(counts)
 
     def _used(self, plan: Done) -> dict[Column | Implied, Chosen]:
         sizes = {made.quantity for _, made in plan}
@@ -209,18 +211,19 @@ class Weighted(Setting):
             transfer = self.ground.transfers[size.within]
             cut = transfer.pieces.source[transfer.pieces.share < 1]
             spread = self.spread_of(size, transfer.layer)
-            if len(rows := np.intersect1d(spread.guessed, cut)):
+            if len(rows := np.intersect1d(spread.with_gaps, cut)):
                 where = f"part of these regions of {size.within}"
                 notes.append(f"Weights are missing, and estimated, in {where}: {transfer.layer.name_rows(rows)}.")
-            if len(rows := np.intersect1d(spread.fell_back, cut)):
+            if len(rows := np.intersect1d(spread.without_weight, cut)):
                 names = transfer.layer.name_rows(rows)
                 notes.append(f"With no weight under them, these regions of {size.within} are spread by area: {names}.")
         return notes
 
 
 def _signed_shares(kriging: Kriging, transfer: Transfer) -> np.ndarray:
+    """Each piece's share of a mean times area. Unlike the shares of a `Spread`, these may be negative."""
     pieces, cells = transfer.pieces, kriging.cells
-    cell, piece, inside = cells.falls(transfer.atlas, transfer.target, pieces)
+    cell, piece, inside = cells.in_pieces(transfer.atlas, transfer.target, pieces)
     area = cells.size[cell] * inside
     mass, summed = (np.bincount(piece, weights, len(pieces)) for weights in (area, area * kriging.on_cells[cell]))
     own = mass * kriging.rate[pieces.source]

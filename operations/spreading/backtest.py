@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from ...catalog.layers import Layer
-from .cells import divided, wholes_of
-from .neighbourhoods import Neighbourhoods
-from .neighbours import nearest
+from .cells import divided, source_cells
+from .neighbourhoods import Neighbourhoods, nearest
+from .parameters import Parameters
 
 FEWEST, FEWEST_TO_SMOOTH = 12, 25
 """With fewer sources, the evidence is too thin to leave area weights."""
@@ -27,8 +27,21 @@ class Evidence:
     chosen: bool = False
 
 
+@dataclass(frozen=True)
+class Choice:
+    parameters: Parameters
+    """From these `Spreader.spread` makes the same spread without a back-test."""
+    evidence: tuple[Evidence, ...] = ()
+    """For the family's `lead`. That of area comes first, unless a method was named."""
+    share_evidence: tuple[Evidence, ...] = ()
+    """For this column's share of the lead."""
+    lead: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Merging:
+    """The sources in groups of neighbours."""
+
     group: np.ndarray
     groups: int
 
@@ -45,7 +58,7 @@ class Backtest:
     """Several mergings of the sources that have an area and a value. All arrays are for `rows`, in that order."""
 
     def __init__(self, layer: Layer, amounts: np.ndarray) -> None:
-        spots, rows = wholes_of(layer).spots, np.flatnonzero(np.isfinite(amounts) & (layer.area > 0))
+        spots, rows = source_cells(layer).spots, np.flatnonzero(np.isfinite(amounts) & (layer.area > 0))
         # The order comes from the data, so that shuffling the rows changes nothing.
         self.rows = rows[np.lexsort([*spots.centre[rows].T, amounts[rows]])]
         self.spots, self.area, self.amounts = spots.take(self.rows), layer.area[self.rows], np.abs(amounts[self.rows])

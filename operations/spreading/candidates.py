@@ -13,10 +13,10 @@ from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 from .backtest import FEWEST, Backtest, Merging, beats
 from .cells import divided
-from .dasymetric import BAND, Ancillary, Covariate, cells_of, classes_of, lacking_in, weights_of
-from .features import Marks, Patches
+from .dasymetric import BAND, Ancillary, Covariate, cells_of, classes_of, sources_with_blanks, weights_of
+from .features import PointOrLineCells, PolygonCells
 from .fitting import fitted_factors
-from .raster import Pixels
+from .raster import RasterCells
 
 MOST_CLASSES = 50
 _SHORTLIST = 4
@@ -66,14 +66,16 @@ def is_usable(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> bool:
         cells = cells_of(atlas, layer, ancillary)
     except Refusal:
         return False
-    if not isinstance(cells, Patches) or not len(cells.source):
+    if not isinstance(cells, PolygonCells) or not len(cells.source):
         return len(cells.source) > 0
     largest = np.zeros(len(layer))
     np.maximum.at(largest, cells.source, divided(cells.size, layer.area[cells.source]))
     return bool(1 - largest[largest > 0.01].sum() / max((largest > 0.01).sum(), 1) > _FINER)
 
 
-def offered(atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *, only_named: bool) -> list[Candidate]:
+def candidates_from(
+    atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *, only_named: bool
+) -> list[Candidate]:
     """Each amount and each set of classes; and the features themselves, unless only named columns will do."""
     cells, name = cells_of(atlas, layer, ancillary), ancillary.name
 
@@ -82,12 +84,12 @@ def offered(atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *,
 
     def candidate(title: str, covariates: list[Covariate]) -> Candidate:
         sums = np.column_stack([summed(covariate) for covariate in covariates])
-        return Candidate(title, covariates, sums, is_points=isinstance(cells, Marks))
+        return Candidate(title, covariates, sums, is_points=isinstance(cells, PointOrLineCells))
 
     def amount(column: str) -> Candidate:
         """Values may be missing for being small, or by chance. The source values tell, if there are enough."""
         covariate: Covariate = {"layer": name, "column": column}
-        if len(test.rows) >= FEWEST and len(lacking_in(cells, ancillary, covariate)):
+        if len(test.rows) >= FEWEST and len(sources_with_blanks(cells, ancillary, covariate)):
             known = summed({**covariate, "missing": 0})
             of_known, of_missing = fitted_factors(test.amounts, np.column_stack([known, summed(covariate) - known]))
             covariate["missing"] = round(float(np.clip(divided(of_missing, of_known, 1), *_MISSING)), 4)
@@ -101,12 +103,12 @@ def offered(atlas: Atlas, layer: Layer, ancillary: Ancillary, test: Backtest, *,
         if 0 < len(labels := classes_of(cells, ancillary, column).categories) <= most:
             title = f"classes of {name}" + ("" if column == BAND else f".{column}")
             found.append(candidate(title, [{"layer": name, "column": column, "label": str(one)} for one in labels]))
-    if (only_named and found) or (isinstance(cells, Pixels) and ancillary.classes):
+    if (only_named and found) or (isinstance(cells, RasterCells) and ancillary.classes):
         return found
     bare = candidate(name, [{"layer": name}])
     if (only_named and not ancillary.classes) or np.abs(bare.sums[:, 0] - test.area).sum() > 0.01 * test.area.sum():
         found.append(bare)
-    if isinstance(cells, Patches) and not only_named:
+    if isinstance(cells, PolygonCells) and not only_named:
         found.append(candidate(f"number of {name}", [{"layer": name, "counted": True}]))
     return found
 

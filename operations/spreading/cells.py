@@ -16,7 +16,7 @@ from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer, common_plane
 from ...catalog.overlap.effort import in_threads
 
-Falls = tuple[np.ndarray, np.ndarray, np.ndarray]
+CellShares = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Cells, pieces, and the share of each cell that lies in each piece."""
 
 
@@ -27,7 +27,7 @@ def divided(top: np.ndarray | float, bottom: np.ndarray | float, otherwise: floa
 
 @dataclass(frozen=True, eq=False)
 class Spots:
-    """Patches of ground as smoothing sees them: a centre, and the mean squared distance from it."""
+    """PolygonCells of ground as smoothing sees them: a centre, and the mean squared distance from it."""
 
     centre: np.ndarray
     extent: np.ndarray
@@ -44,7 +44,7 @@ class Spots:
 
 
 @remembered
-def stretch_of(layer: Layer) -> np.ndarray:
+def metres_per_xy(layer: Layer) -> np.ndarray:
     """Metres per unit of x and of y in the middle of a layer's plane, which may be in degrees or not conformal."""
     plane, unit = layer.plane, planes.metres_per_unit(layer.plane)
     if not (plane.is_geographic or plane == planes.WORLD):
@@ -58,7 +58,7 @@ def stretch_of(layer: Layer) -> np.ndarray:
 
 def spots_at(layer: Layer, points: np.ndarray, area: np.ndarray) -> Spots:
     """Square patches round points of a layer's plane, in metres."""
-    return Spots(np.nan_to_num(points) * stretch_of(layer), area * stretch_of(layer).prod() / 6)
+    return Spots(np.nan_to_num(points) * metres_per_xy(layer), area * metres_per_xy(layer).prod() / 6)
 
 
 def centroids(shapes: np.ndarray) -> np.ndarray:
@@ -82,14 +82,14 @@ class Cells(ABC):
     def _locate(self) -> Spots: ...
 
     @abstractmethod
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
-        """How the cells fall in the pieces. Pieces that are a whole source may be left out."""
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
+        """How the cells are divided among the pieces. Pieces that are a whole source may be left out."""
 
     def per_source(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.source, values, len(self.layer)).astype(float, copy=False)
 
 
-class Wholes(Cells):
+class SourceCells(Cells):
     """Each source as one cell."""
 
     def __init__(self, layer: Layer) -> None:
@@ -99,11 +99,11 @@ class Wholes(Cells):
         polygons = self.layer.polygons_in(self.layer.plane)
         return spots_at(self.layer, centroids(polygons.shapes), polygons.areas)
 
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         return pieces.source, np.arange(len(pieces)), pieces.share
 
 
-class Joined(Cells):
+class JoinedCells(Cells):
     """Several sets of cells of one layer, one after another."""
 
     def __init__(self, parts: Sequence[Cells]) -> None:
@@ -115,9 +115,9 @@ class Joined(Cells):
         spots = [part.spots for part in self.parts]
         return Spots(np.concatenate([some.centre for some in spots]), np.concatenate([some.extent for some in spots]))
 
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         starts = np.cumsum([0, *(len(part.source) for part in self.parts)])
-        cell, piece, share = zip(*(part.falls(atlas, target, pieces) for part in self.parts), strict=True)
+        cell, piece, share = zip(*(part.in_pieces(atlas, target, pieces) for part in self.parts), strict=True)
         cell = [rows + start for rows, start in zip(cell, starts, strict=False)]
         return np.concatenate(cell), np.concatenate(piece), np.concatenate(share)
 
@@ -137,5 +137,5 @@ def cut_shapes(source: Layer, target: Layer, pieces: PieceTable) -> tuple[np.nda
 
 
 @remembered
-def wholes_of(layer: Layer) -> Wholes:
-    return Wholes(layer)
+def source_cells(layer: Layer) -> SourceCells:
+    return SourceCells(layer)

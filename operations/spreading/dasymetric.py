@@ -13,9 +13,9 @@ import pandas as pd
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import SLIVER
 from ...catalog.layers import Layer
-from .cells import Cells, Joined, divided, wholes_of
-from .features import Features, Marks, Patches
-from .raster import Pixels
+from .cells import Cells, JoinedCells, divided, source_cells
+from .features import FeatureCells, PointOrLineCells, PolygonCells
+from .raster import RasterCells
 from .spread import Spread
 
 BAND = "band"
@@ -55,26 +55,30 @@ def is_amount(covariate: Covariate) -> bool:
 
 
 @remembered
-def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> Features | Pixels:
+def cells_of(atlas: Atlas, layer: Layer, ancillary: Ancillary) -> FeatureCells | RasterCells:
     if not isinstance(ancillary.data, Layer):
-        return Pixels(layer, Path(ancillary.data), ancillary.band, has_classes=bool(ancillary.classes))
-    return Patches(atlas, layer, ancillary.data) if ancillary.data.is_regions else Marks(layer, ancillary.data)
+        return RasterCells(layer, Path(ancillary.data), ancillary.band, has_classes=bool(ancillary.classes))
+    return (
+        PolygonCells(atlas, layer, ancillary.data)
+        if ancillary.data.is_regions
+        else PointOrLineCells(layer, ancillary.data)
+    )
 
 
 @remembered
-def classes_of(cells: Features | Pixels, ancillary: Ancillary, column: str) -> pd.Categorical:
-    if isinstance(cells, Pixels):
+def classes_of(cells: FeatureCells | RasterCells, ancillary: Ancillary, column: str) -> pd.Categorical:
+    if isinstance(cells, RasterCells):
         return pd.Categorical(pd.Series(cells.label).mask(cells.is_no_data))
     assert isinstance(ancillary.data, Layer)
     return pd.Categorical(ancillary.data.column(column).astype("string").to_numpy()[cells.row])
 
 
-def weights_of(cells: Features | Pixels, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
+def weights_of(cells: FeatureCells | RasterCells, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
     """The covariate's amount in each cell."""
     column = covariate.get("column")
     if column is not None and "label" in covariate:
         return cells.size * (classes_of(cells, ancillary, column) == covariate["label"])
-    if isinstance(cells, Pixels):
+    if isinstance(cells, RasterCells):
         return np.where(cells.is_no_data, 0, cells.size * (cells.label.astype(float) if ancillary.classes else 1))
     if column is not None:
         return _filled(
@@ -83,7 +87,7 @@ def weights_of(cells: Features | Pixels, ancillary: Ancillary, covariate: Covari
     return cells.share if covariate.get("counted") else cells.size
 
 
-def _filled(cells: Features, weights: np.ndarray, factor: float) -> np.ndarray:
+def _filled(cells: FeatureCells, weights: np.ndarray, factor: float) -> np.ndarray:
     """A cell without a weight is as dense as its source's others or, where those are few, as the whole layer."""
     if (known := np.isfinite(weights)).all():
         return weights
@@ -93,9 +97,9 @@ def _filled(cells: Features, weights: np.ndarray, factor: float) -> np.ndarray:
     return np.where(known, weights, factor * density[cells.source] * cells.size)
 
 
-def lacking_in(cells: Features | Pixels, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
+def sources_with_blanks(cells: FeatureCells | RasterCells, ancillary: Ancillary, covariate: Covariate) -> np.ndarray:
     """The sources in which a feature has no value for the covariate."""
-    if isinstance(cells, Pixels) or not is_amount(covariate):
+    if isinstance(cells, RasterCells) or not is_amount(covariate):
         return np.empty(0, int)
     blank = ~np.isfinite(ancillary.amounts[covariate.get("column", "")][cells.row])
     return np.flatnonzero(cells.per_source(cells.size * blank) > SLIVER * cells.per_source(cells.size))
@@ -109,11 +113,11 @@ def dasymetric(
     A few points say little about where the rest lies: with `doubt`, area counts as that many points more in each
     source. At least the share `floor` is spread by area.
     """
-    cells, weights = Joined(list(weighted)), np.concatenate(list(weighted.values()))
+    cells, weights = JoinedCells(list(weighted)), np.concatenate(list(weighted.values()))
     under = cells.per_source(weights)
     total = under + per_km2 * layer.area
     points = divided(under**2, cells.per_source(weights**2))
     trusted = divided(under, total) * divided(points, points + doubt) * (1 - floor)
     share = np.r_[weights * divided(trusted, under)[cells.source], 1 - trusted]
-    fell_back = np.flatnonzero((under == 0) & (layer.area > 0))
-    return Spread(Joined([cells, wholes_of(layer)]), share, total, fell_back)
+    without_weight = np.flatnonzero((under == 0) & (layer.area > 0))
+    return Spread(JoinedCells([cells, source_cells(layer)]), share, total, without_weight)

@@ -12,7 +12,7 @@ from ...catalog.geometry import planes
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer, common_plane
-from .cells import Cells, Falls, Spots, centroids, divided, spots_at, stretch_of
+from .cells import Cells, CellShares, Spots, centroids, divided, metres_per_xy, spots_at
 
 _NUDGE = np.array([0.8191725, 0.5735473]) * 1e-3
 """Metres, in an unlikely direction. A point on a border then lies on one side of it, and a line half on each."""
@@ -20,7 +20,7 @@ _STUB = 5e-6
 """Km. What is left of a line that ends on a border, beyond it."""
 
 
-class Features(Cells):
+class FeatureCells(Cells):
     """One cell for each feature of an ancillary layer and each source that it meets."""
 
     row: np.ndarray
@@ -37,7 +37,9 @@ class Features(Cells):
         return shapely.LineString(corners).convex_hull, self._plane
 
 
-class Patches(Features):
+class PolygonCells(FeatureCells):
+    """`size` is in km²."""
+
     def __init__(self, atlas: Atlas, layer: Layer, polygons: Layer) -> None:
         self.layer, self.polygons, self._table = layer, polygons, atlas.overlay(polygons, layer)
         self.row, self.source, self.share = self._table.source, self._table.target, self._table.share
@@ -55,15 +57,15 @@ class Patches(Features):
         return spots_at(self.layer, points, self.share * theirs.areas[self.row])
 
     @remembered
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         row, source, in_target, share = atlas.cells(self.polygons, self.layer, target)
         cell, piece = self._table.rows_of(row, source), pieces.rows_of(source, in_target)
         real = (cell >= 0) & (piece >= 0)
         return cell[real], piece[real], np.minimum(share[real] / self.share[cell[real]], 1)
 
 
-class Marks(Features):
-    """Points, or lines."""
+class PointOrLineCells(FeatureCells):
+    """`size` is 1 for a point, and in km for a line. Where a layer has both, only its lines count."""
 
     def __init__(self, layer: Layer, marks: Layer) -> None:
         shapes = marks.geometry.to_numpy()
@@ -73,8 +75,8 @@ class Marks(Features):
         dimensions = shapely.get_dimensions(parts)
         self.are_lines = bool((dimensions == 1).any())
         kept = (dimensions == int(self.are_lines)) & np.isfinite(shapely.bounds(parts)).all(axis=1)
-        self.layer, self._plane, self._stretch = layer, layer.plane, stretch_of(layer)
-        nudges, self._bounds = np.outer([1, -1][: 1 + self.are_lines], _NUDGE / self._stretch), shapely.bounds(parts)
+        self.layer, self._plane, self._metres = layer, layer.plane, metres_per_xy(layer)
+        nudges, self._bounds = np.outer([1, -1][: 1 + self.are_lines], _NUDGE / self._metres), shapely.bounds(parts)
         parts = np.concatenate([shapely.transform(parts[kept], partial(np.add, nudge)) for nudge in nudges])
         feature = np.tile(feature[kept], len(nudges))
         found = self._within(parts, layer.polygons_in(layer.plane).shapes)
@@ -85,7 +87,7 @@ class Marks(Features):
     def _measure(self, shapes: np.ndarray) -> np.ndarray:
         if not self.are_lines:
             return np.ones(len(shapes))
-        return shapely.length(shapely.transform(shapes, lambda xy: xy * self._stretch)) / 1000
+        return shapely.length(shapely.transform(shapes, lambda xy: xy * self._metres)) / 1000
 
     def _within(self, marks: np.ndarray, polygons: np.ndarray) -> tuple[np.ndarray, ...]:
         """Polygons, marks, what of the mark lies in the polygon, and its size."""
@@ -98,10 +100,10 @@ class Marks(Features):
 
     def _locate(self) -> Spots:
         extent = self.are_lines * (1000 * self.size) ** 2 / 12
-        return Spots(centroids(self._shapes) * self._stretch, extent)
+        return Spots(centroids(self._shapes) * self._metres, extent)
 
     @remembered
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         cut = np.flatnonzero(pieces.per_source(pieces.share < 1)[self.source])
         shapes, plane = self._shapes[cut], common_plane(self.layer, target)
         if plane != self.layer.plane:

@@ -15,10 +15,10 @@ import shapely
 from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.geometry.pieces import SLIVER
 from ...catalog.layers import Layer, common_plane
-from .cells import Cells, Joined, divided, wholes_of
-from .features import Features, Patches
+from .cells import Cells, JoinedCells, divided, source_cells
+from .features import FeatureCells, PolygonCells
 from .gap_density import shares_in_gaps
-from .raster import Pixels
+from .raster import RasterCells
 from .spread import Spread, evenly
 
 _EMPTY, _UNKNOWN = 0.0, 1.0
@@ -27,41 +27,41 @@ _PROBED, _BLOCK_KM2 = 500, 0.1
 
 
 def with_gaps_filled(
-    atlas: Atlas, spread: Spread, cells: Features | Pixels, amounts: np.ndarray, *, by_amount: bool
+    atlas: Atlas, spread: Spread, cells: FeatureCells | RasterCells, amounts: np.ndarray, *, by_amount: bool
 ) -> Spread:
     """The spread, with what its weights leave unexplained of each source's amount moved into the gaps."""
     if spread.weight is None or not len(cells.source):
         return spread
     weight, outside = spread.weight.copy(), _past_outline(cells)[0]
-    weight[spread.fell_back] = 0
+    weight[spread.without_weight] = 0
 
-    if isinstance(cells, Pixels):
+    if isinstance(cells, RasterCells):
         presumed = [_UNKNOWN if cells.no_data_is_unknown else _EMPTY, _UNKNOWN]
         no_data, past = shares_in_gaps(amounts, weight, [cells.no_data_share, outside], presumed)
         spread = _moved(spread, cells, cells.is_no_data, divided(no_data, 1 - past))
         return _moved_onto(atlas, spread, _past_outline(cells)[1].loc[past > 0], past)
 
-    if isinstance(cells, Patches) and by_amount and is_tiling(cells):
+    if isinstance(cells, PolygonCells) and by_amount and is_tiling(cells):
         [part] = shares_in_gaps(amounts, weight, [1 - cells.cover], [_EMPTY])
         return _moved_onto(atlas, spread, _uncovered(cells, np.flatnonzero(part)), part)
 
-    if isinstance(cells, Patches) and _is_scattered(cells.polygons):
+    if isinstance(cells, PolygonCells) and _is_scattered(cells.polygons):
         area = cells.layer.area * (weight > 0)
         inside = _EMPTY if omits_empty_ground(cells.polygons) else _UNKNOWN
         presumed = [inside, _UNKNOWN if outside @ area > area.sum() / 3 else inside]
         between, past = shares_in_gaps(amounts, weight, [1 - divided(cells.cover, 1 - outside, 1), outside], presumed)
         # Spreading enough by area over the whole source fills the gaps, and their many polygons need not be made.
         by_area = np.minimum(divided(between + past, 1 - cells.cover), 1)
-        return _moved(spread, wholes_of(cells.layer), np.ones(len(area)), by_area)
+        return _moved(spread, source_cells(cells.layer), np.ones(len(area)), by_area)
 
     [past] = shares_in_gaps(amounts, weight, [outside], [_EMPTY])
     return _moved_onto(atlas, spread, _past_outline(cells)[1].loc[past > 0], past)
 
 
-def mapped_sources(cells: Features | Pixels) -> np.ndarray:
+def mapped_sources(cells: FeatureCells | RasterCells) -> np.ndarray:
     """The sources on which an ancillary can be judged: those within its outline, and not under the odd cloud."""
     mapped = _past_outline(cells)[0] < 0.25
-    if isinstance(cells, Pixels):
+    if isinstance(cells, RasterCells):
         mapped &= cells.no_data_share < 1
         clear = mapped & (cells.no_data_share < 0.1)
         return clear if 2 * clear.sum() > mapped.sum() else mapped
@@ -70,7 +70,7 @@ def mapped_sources(cells: Features | Pixels) -> np.ndarray:
 
 def is_tiling(cells: Cells) -> bool:
     """Whether these are polygons that fill most of the sources they meet, and hardly overlap each other."""
-    if not isinstance(cells, Patches) or not len(cover := cells.cover[cells.cover > SLIVER]):
+    if not isinstance(cells, PolygonCells) or not len(cover := cells.cover[cells.cover > SLIVER]):
         return False
     return bool(abs(np.median(cover) - 1) < 0.02 and cover.max() < 1.02)
 
@@ -103,19 +103,19 @@ def _moved(spread: Spread, gaps: Cells, share: np.ndarray, part: np.ndarray) -> 
     if not part.any():
         return spread
     shares = np.r_[spread.share * (1 - part[spread.cells.source]), share * part[gaps.source]]
-    guessed = np.union1d(spread.guessed, np.flatnonzero(part > SLIVER))
-    return replace(spread, cells=Joined([spread.cells, gaps]), share=shares, guessed=guessed)
+    with_gaps = np.union1d(spread.with_gaps, np.flatnonzero(part > SLIVER))
+    return replace(spread, cells=JoinedCells([spread.cells, gaps]), share=shares, with_gaps=with_gaps)
 
 
 def _moved_onto(atlas: Atlas, spread: Spread, ground: gpd.GeoSeries, part: np.ndarray) -> Spread:
     if not part.any():
         return spread
-    gaps = Patches(atlas, spread.cells.layer, Layer("gaps", gpd.GeoDataFrame(geometry=ground)))
+    gaps = PolygonCells(atlas, spread.cells.layer, Layer("gaps", gpd.GeoDataFrame(geometry=ground)))
     return _moved(spread, gaps, evenly(gaps).share, part * (gaps.cover > 0))
 
 
 @remembered
-def _past_outline(cells: Features | Pixels) -> tuple[np.ndarray, gpd.GeoSeries]:
+def _past_outline(cells: FeatureCells | RasterCells) -> tuple[np.ndarray, gpd.GeoSeries]:
     """The share of each source that lies outside the ancillary's outline, and that shape where the outline cuts it."""
     outline, crs = cells.outline()
     polygons = cells.layer.polygons_in(crs)
@@ -128,7 +128,7 @@ def _past_outline(cells: Features | Pixels) -> tuple[np.ndarray, gpd.GeoSeries]:
     return np.where(meets, share, 1), gpd.GeoSeries(shapes, crs=crs)
 
 
-def _uncovered(cells: Patches, rows: np.ndarray) -> gpd.GeoSeries:
+def _uncovered(cells: PolygonCells, rows: np.ndarray) -> gpd.GeoSeries:
     """What the polygons leave of these sources."""
     plane = common_plane(cells.polygons, cells.layer)
     if not len(rows):

@@ -13,10 +13,9 @@ from statistics import NormalDist
 import numpy as np
 
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.refusal import Refusal
 from .backtest import FEWEST, Backtest, Merging
 from .cells import divided
-from .neighbours import nearest
+from .neighbourhoods import nearest
 from .spread import Spread
 
 Interval = tuple[np.ndarray, np.ndarray]
@@ -122,6 +121,4 @@ def _shape(share: np.ndarray) -> np.ndarray:
 
 
 def _quantile(level: float) -> float:
-    if not 0 < level < 1:
-        raise Refusal("bad-level", f"An interval's level lies between 0 and 1, and {level} does not.", ["Use 0.9"])
     return NormalDist().inv_cdf(0.5 + level / 2)

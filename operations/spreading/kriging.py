@@ -18,7 +18,7 @@ from ...catalog.refusal import Refusal
 from .cells import Spots, divided
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods, Quartered
-from .ranges import held_within
+from .ranges import damping_to_limits
 from .spread import Spread, evenly
 
 Form = Literal["gaussian", "binomial", "poisson"]
@@ -61,7 +61,7 @@ class Kriging:
         self._inverse = self._near.inverse(self._noise / self.scale)
         departures = self._near.departures(self.rate, self._inverse) * known[source]
         limits = limits or (-np.inf if (self.rate[known] < 0).any() else 0, 1 if form == "binomial" else np.inf)
-        self.on_cells = self.rate[source] + departures * held_within(source, self.rate, departures, *limits)
+        self.on_cells = self.rate[source] + departures * damping_to_limits(source, self.rate, departures, *limits)
 
     def _fit(self, near: Neighbourhoods) -> tuple[float, float, Neighbourhoods]:
         """The variogram's `c` by moments, after the misfit of the differences, which are taken as normal."""
@@ -86,7 +86,7 @@ class Kriging:
     def on(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> tuple[np.ndarray, np.ndarray]:
         """Each target's average or rate over its pieces, and the standard error. Pieces err independently."""
         near, source = self._near, pieces.source
-        cell, piece, inside = self.cells.falls(atlas, target, pieces)
+        cell, piece, inside = self.cells.in_pieces(atlas, target, pieces)
         spots = self.cells.spots.take(cell)
         cut = Quartered(
             piece, Spots(spots.centre, spots.extent * inside), near.share[cell] * inside, len(pieces), self.power
@@ -99,14 +99,17 @@ class Kriging:
         contrast = cut.to_regions(rows[:, None], near, near.near[source])
         contrast -= near.to_regions(source[:, None], near, near.near[source])
         variance += np.einsum("pi,pij,pj->p", contrast, self._inverse[source], contrast)
-        variance = self.scale * np.maximum(variance, 0) + self._noise[source] * divided(
-            np.maximum(1 - cut.mass, 0), cut.mass
-        )
+        sampling = self._noise[source] * divided(np.maximum(1 - cut.mass, 0), cut.mass)
+        variance = self.scale * np.maximum(variance, 0) + sampling
 
         mass = self._base[source] * np.where(pieces.share < 1, cut.mass, 1)
         total = pieces.per_target(mass)
         estimate = divided(pieces.per_target(np.where(mass > 0, mass * value, 0)), total, np.nan)
         return estimate, divided(np.sqrt(pieces.per_target(mass**2 * variance * is_cut)), total, np.nan)
+
+
+def form_of_counts(counts: np.ndarray, base: np.ndarray) -> Form:
+    return "poisson" if (counts > base).any() else "binomial"
 
 
 def _check(name: str, rates: np.ndarray, form: Form) -> None:

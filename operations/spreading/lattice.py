@@ -12,7 +12,7 @@ from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer, common_plane
 from ...catalog.overlap.boxes import shared_by_boxes
 from ...catalog.overlap.effort import geos_seconds, kernel_pays
-from .cells import Cells, Falls, Spots, cut_shapes, divided, spots_at
+from .cells import Cells, CellShares, Spots, cut_shapes, divided, spots_at
 
 SIDE = 8
 _NOISE, _FLOOR = 1e-11, 1e-14
@@ -57,7 +57,7 @@ class Lattice(Cells):
         return spots_at(self.layer, self.centres, self.steps.prod(axis=1))
 
     @remembered
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         rows, plane = np.flatnonzero(pieces.share < 1), common_plane(self.layer, target)
         source, mine, theirs = pieces.source[rows], self.layer.polygons_in(plane), target.polygons_in(plane)
         points = mine.sizes[source].sum() + theirs.sizes[pieces.target[rows]].sum()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...catalog.geometry.batches import holding
 from ...catalog.layers import Layer
-from .cells import divided, stretch_of
+from .cells import divided, metres_per_xy
 from .lattice import SIDE, Lattice, lattice_of
 from .spread import Spread, evenly
 
@@ -21,7 +21,7 @@ def pycnophylactic(layer: Layer, amounts: np.ndarray) -> Spread:
     even, source = evenly(cells).share, cells.source
     beside = np.array([_beside(cells, way) for way in _WAYS])
     beside = np.where((beside >= 0) & ~np.isnan(amounts)[source[beside]], beside, np.arange(len(source)))
-    pull = (cells.steps * stretch_of(layer)).T[[1, 1, 0, 0]] ** 2
+    pull = (cells.steps * metres_per_xy(layer)).T[[1, 1, 0, 0]] ** 2
     pull *= _STEP / pull.sum(axis=0)
 
     mean = divided(np.nan_to_num(np.abs(amounts)), layer.area)

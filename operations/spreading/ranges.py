@@ -34,7 +34,7 @@ def is_skewed(amounts: np.ndarray, area: np.ndarray) -> bool:
     return bool(len(found) and found.min() >= 0 and found.max() > max(100, 5 * np.median(found)))
 
 
-def room_for(amounts: np.ndarray, area: np.ndarray, *, is_mean: bool) -> tuple[float, float]:
+def density_limits(amounts: np.ndarray, area: np.ndarray, *, is_mean: bool) -> tuple[float, float]:
     """The least and most per km². Any other amount may be an area, and then cannot more than fill the ground."""
     if not len(found := densities(amounts, area)):
         return -np.inf, np.inf
@@ -43,7 +43,7 @@ def room_for(amounts: np.ndarray, area: np.ndarray, *, is_mean: bool) -> tuple[f
     return -np.inf, max(_KM2[found.max() < _KM2 * (1 + _MEASURING)].min(initial=np.inf), found.max())
 
 
-def held_within(
+def damping_to_limits(
     source: np.ndarray, own: np.ndarray, departures: np.ndarray, lowest: float, highest: float
 ) -> np.ndarray:
     """For each cell, by how much its source's departures from its `own` value are scaled down to stay in range."""
@@ -57,5 +57,5 @@ def in_range(spread: Spread, amounts: np.ndarray, *, is_mean: bool) -> Spread:
     area, source, even = spread.cells.layer.area, spread.cells.source, evenly(spread.cells).share
     own = divided(amounts, area, np.nan)
     departures = own[source] * (divided(spread.share, even, 1) - 1)
-    kept = held_within(source, own, departures, *room_for(amounts, area, is_mean=is_mean))
+    kept = damping_to_limits(source, own, departures, *density_limits(amounts, area, is_mean=is_mean))
     return replace(spread, share=even + kept * (spread.share - even))

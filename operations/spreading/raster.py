@@ -16,13 +16,13 @@ from ...catalog.geometry.pieces import PieceTable
 from ...catalog.layers import Layer
 from ...catalog.rasters import Raster
 from ...catalog.refusal import Refusal, optional
-from .cells import Cells, Falls, Spots, cut_shapes, divided, wholes_of
+from .cells import Cells, CellShares, Spots, cut_shapes, divided, source_cells
 
 _VALUES, _NO_DATA = "", "nan"
 """The labels of the cells that are no class."""
 
 
-class Pixels(Cells):
+class RasterCells(Cells):
     """From one band. `size` is the sum of the values under a source, or the number of pixels with a label."""
 
     def __init__(self, layer: Layer, path: Path, band: int, *, has_classes: bool) -> None:
@@ -81,10 +81,10 @@ class Pixels(Cells):
         return shapely.box(*self._raster.bounds), self._crs
 
     def _locate(self) -> Spots:
-        return wholes_of(self.layer).spots.take(self.source)
+        return source_cells(self.layer).spots.take(self.source)
 
     @remembered
-    def falls(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> Falls:
+    def in_pieces(self, atlas: Atlas, target: Layer, pieces: PieceTable) -> CellShares:
         rows, shapes = cut_shapes(self.layer, target, pieces)
         shape, label, size = self._sizes(self._extract(shapes))
         mine = pd.MultiIndex.from_arrays([self.source, self.label])

@@ -42,7 +42,7 @@ def slope_on(near: Neighbourhoods, level: np.ndarray, guide: np.ndarray) -> tupl
     return float(slope * t**2 / (1 + t**2)), float(t)
 
 
-def leaning(near: Neighbourhoods, amounts: np.ndarray, tilt: np.ndarray, *, bounded: bool) -> np.ndarray:
+def tilted_shares(near: Neighbourhoods, amounts: np.ndarray, tilt: np.ndarray, *, bounded: bool) -> np.ndarray:
     """Each cell's share of its region's amount, where its level is `tilt` above that of the region."""
     factor, region = np.exp(np.clip(tilt, -_STEEPEST, _STEEPEST)), near.region
     if bounded:
@@ -61,4 +61,4 @@ def leaning(near: Neighbourhoods, amounts: np.ndarray, tilt: np.ndarray, *, boun
 def smoothed(near: Neighbourhoods, amounts: np.ndarray, strength: float) -> np.ndarray:
     """Each cell's share of its region's amount under a smooth density."""
     tilt = strength * near.departures(levels(amounts, near.mass, bounded=False))
-    return leaning(near, amounts, tilt, bounded=False)
+    return tilted_shares(near, amounts, tilt, bounded=False)

@@ -13,21 +13,20 @@ from ...catalog.geometry.atlas import Atlas, remembered
 from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, suggestion
 from .cells import Cells
-from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, lacking_in, weights_of
-from .features import Patches
+from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, sources_with_blanks, weights_of
+from .features import PolygonCells
 from .gaps import with_gaps_filled
-from .kriging import Kriging
+from .kriging import Kriging, form_of_counts
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods
-from .parts import DENSITY, Parts
+from .parameters import Parameters, key_of, lead_key
+from .part_shares import DENSITY, PartShares
 from .pycnophylactic import pycnophylactic
 from .ranges import in_range
 from .reconciling import reconciled
 from .smoothing import smoothed
 from .spread import Spread, blend, by_area, evenly
 
-Parameters = dict[str, Any]
-METHODS = ("area", "dasymetric", "fitted", "smooth", "pycnophylactic", "kriging", "blend")
 _MOST_GUIDES = 40
 
 
@@ -51,24 +50,24 @@ class Spreader:
     def spread(self, column: str, parameters: Parameters) -> Spread:
         """Columns with equal parameters and no `tied` get the very same object."""
         if column in parameters.get("tied", ()):
-            return self._tied(_key(parameters))[column]
-        return self.under_parts(parameters) if "tied" in parameters else self._lead(_lead_key(parameters))
+            return self._tied(key_of(parameters))[column]
+        return self.under_parts(parameters) if "tied" in parameters else self._lead(lead_key(parameters))
 
     def under_parts(self, parameters: Parameters) -> Spread:
         """The lead's spread, on cells within which its parts can vary."""
-        return evenly(lattice_of(self.layer)) if parameters["method"] == "area" else self._lead(_lead_key(parameters))
+        return evenly(lattice_of(self.layer)) if parameters["method"] == "area" else self._lead(lead_key(parameters))
 
-    def parts(self, parameters: Parameters) -> Parts:
+    def parts(self, parameters: Parameters) -> PartShares:
         spread, guides = self.under_parts(parameters), {}
         if len(layers := {weight["layer"] for weight in parameters.get("weights", ())}) == 1:
             ancillary = self._ancillary(layers.pop())
-            if isinstance(cells := cells_of(self.atlas, self.layer, ancillary), Patches):
+            if isinstance(cells := cells_of(self.atlas, self.layer, ancillary), PolygonCells):
                 unused = set(ancillary.amounts) - {weight.get("column") for weight in parameters["weights"]}
                 for column in unused if len(unused) <= _MOST_GUIDES else ():
                     weights = weights_of(cells, ancillary, {"layer": ancillary.name, "column": column})
                     guides[column] = np.pad(weights, (0, len(spread.share) - len(weights)))
                 guides[DENSITY] = spread.cells.size
-        return Parts(spread, self._column(parameters["lead"]), guides)
+        return PartShares(spread, self._column(parameters["lead"]), guides)
 
     def table(self, columns: Sequence[str]) -> np.ndarray:
         return np.column_stack([self._column(column) for column in columns])
@@ -85,7 +84,7 @@ class Spreader:
                 return by_area(self.layer)
             case {"method": "dasymetric", "weights": weights}:
                 options = {name: parameters.get(name, 0) for name in ("per_km2", "doubt", "floor")}
-                return self._completed(dasymetric(self.layer, self._weighted(weights), **options), parameters)
+                return self._with_gaps(dasymetric(self.layer, self._weighted(weights), **options), parameters)
             case {"method": "smooth", "lead": lead, "strength": strength}:
                 cells = lattice_of(self.layer)
                 near = Neighbourhoods(cells.source, cells.spots, cells.size, len(self.layer))
@@ -95,18 +94,18 @@ class Spreader:
             case {"method": "kriging", "lead": lead}:
                 return self._in_range(self.kriging(lead).spread, lead)
             case {"method": "blend", "of": spreads, "parts": parts}:
-                return blend([self._lead(_lead_key(one)) for one in spreads], parts)
+                return blend([self._lead(lead_key(one)) for one in spreads], parts)
         raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", ["Plan the workflow anew."])
 
-    def _completed(self, spread: Spread, parameters: Parameters) -> Spread:
+    def _with_gaps(self, spread: Spread, parameters: Parameters) -> Spread:
         """With a part of the amount on the ground that the weights say nothing about."""
         followed = [(self._ancillary(weight["layer"]), weight) for weight in parameters["weights"]]
         cells = [cells_of(self.atlas, self.layer, ancillary) for ancillary, _ in followed]
-        lacking = [lacking_in(some, *each) for some, each in zip(cells, followed, strict=True)]
-        spread = replace(spread, guessed=np.unique(np.concatenate(lacking)))
-        if "beyond" not in parameters:
+        lacking = [sources_with_blanks(some, *each) for some, each in zip(cells, followed, strict=True)]
+        spread = replace(spread, with_gaps=np.unique(np.concatenate(lacking)))
+        if "gaps_from" not in parameters:
             return spread
-        amounts = np.abs(self._column(parameters["beyond"]))
+        amounts = np.abs(self._column(parameters["gaps_from"]))
         return with_gaps_filled(self.atlas, spread, cells[0], amounts, by_amount=is_amount(parameters["weights"][0]))
 
     def _in_range(self, spread: Spread, column: str) -> Spread:
@@ -118,6 +117,8 @@ class Spreader:
             ancillary = self._ancillary(weight["layer"])
             if is_amount(weight):
                 _require(weight["column"], ancillary.amounts, f"an amount in {ancillary.name}")
+            elif "column" in weight:
+                _require(weight["column"], ancillary.classes, f"a column of classes in {ancillary.name}")
             cells = cells_of(self.atlas, self.layer, ancillary)
             weighted[cells] = weighted.get(cells, 0) + weight.get("factor", 1) * weights_of(cells, ancillary, weight)
         return weighted
@@ -130,11 +131,13 @@ class Spreader:
         if parameters["method"] == "kriging":
             for at in range(1, len(columns)):
                 if not (values[:, at] < 0).any():
-                    form = "poisson" if (values[:, at] > values[:, 0]).any() else "binomial"
+                    form = form_of_counts(values[:, at], values[:, 0])
                     shares[:, at] = Kriging(self.layer, values[:, at], form, values[:, 0], lead).spread.share
         else:
             parts = self.parts(parameters)
-            for column, lean in parameters["leans"].items():
+            for column, lean in parameters.get("leans", {}).items():
+                if "guide" in lean:
+                    _require(lean["guide"], parts.guides, "an amount among the weights")
                 shares[:, columns.index(column)] = parts.shares(self._column(column), lean)
         shares = reconciled(lead.cells.source, values, shares)
         return {column: replace(lead, share=share) for column, share in zip(columns, shares.T, strict=True)}
@@ -148,17 +151,7 @@ class Spreader:
         return self.ancillaries[name]
 
 
-def _require(name: str, known: Mapping[str, object], where: str) -> None:
+def _require(name: str, known: Collection[str], where: str) -> None:
     if name not in known:
         fixes = [suggestion(name, known)] if known else []
         raise Refusal("unknown-weights", f"The method draws on {name}, which is not {where}.", fixes)
-
-
-def _key(parameters: Parameters) -> str:
-    return json.dumps(parameters, sort_keys=True)
-
-
-def _lead_key(parameters: Parameters) -> str:
-    """Only what decides the lead's spread, so that it is made once."""
-    unused = ("tied", "leans", *(["lead"] if parameters.get("method") in ("area", "dasymetric") else []))
-    return _key({name: value for name, value in parameters.items() if name not in unused})

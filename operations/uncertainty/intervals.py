@@ -44,9 +44,9 @@ class _Intervals:
                 return self._ratio(amount, per)
         if summed := self._of_one_layer(quantity):
             return self._amount(summed)
-        return (
-            self._combined(quantity.sign, quantity.left, quantity.right) if isinstance(quantity, Arithmetic) else None
-        )
+        if isinstance(quantity, Arithmetic):
+            return self._combined(quantity.sign, quantity.left, quantity.right)
+        return None
 
     def _without_base(self, rate: Column) -> Bounded | None:
         """Area stands in for the base. A share still ends at its scale."""
@@ -92,11 +92,8 @@ class _Intervals:
         if (table.share < 1).any():
             ends = rate_interval(self._spread(bottom[0]), x / scale, base, table, shares, base_shares, self.level)
             low, high = (scale * end for end in ends)
-        if foreign:
-            return self._with_base_cut(
-                foreign, bottom[0], quotient(x, base), (estimate, estimate - low, high - estimate)
-            )
-        return estimate, estimate - low, high - estimate
+        found = estimate, estimate - low, high - estimate
+        return self._with_base_cut(foreign, bottom[0], quotient(x, base), found) if foreign else found
 
     def _with_base_cut(self, column: Column, base: Term, rates: np.ndarray, found: Bounded) -> Bounded:
         """A base from another layer is itself an estimate on the rate's regions, so their mix is unsure."""
@@ -108,13 +105,14 @@ class _Intervals:
         )
         apart = np.nan_to_num(rates[table.source] - estimate[table.target])
         off = ((high - low) / 2)[table.source] * base.weights * apart
-        half, least, most = quotient(np.sqrt(table.per_target(off**2)), base.on_targets()), 0 * estimate, 0 * estimate
+        half = quotient(np.sqrt(table.per_target(off**2)), base.on_targets())
+        # No mix of the sources' rates passes the lowest or the highest of them.
+        least, most = np.zeros((2, len(estimate)))
         np.minimum.at(least, table.target, apart)
         np.maximum.at(most, table.target, apart)
-        wider = (
-            np.maximum(own, np.minimum(np.hypot(own, half), room)) for own, room in ((below, -least), (above, most))
-        )
-        return estimate, next(wider), next(wider)
+        below = np.maximum(below, np.minimum(np.hypot(below, half), -least))
+        above = np.maximum(above, np.minimum(np.hypot(above, half), most))
+        return estimate, below, above
 
     def _combined(self, sign: str, left: Quantity, right: Quantity) -> Bounded | None:
         if not ((one := self.of(left)) and (other := self.of(right))):

@@ -111,7 +111,7 @@ def test_a_useful_layer_is_found_and_a_useless_one_refused():
     by_area = error(ask("pop", TRACTS, ON, declare=COUNTS, method="area"))
     best = plan("pop", WITH_HOMES, ON, declare=COUNTS)
     assert error(best.run()) < by_area / 3
-    assert "blocks.homes" in best.assumptions[0] and "(chosen)" in best.routes[0].evidence[0]
+    assert "blocks.homes" in best.assumptions[0] and "%, chosen" in best.routes[0].evidence[0]
     assert [error(other.run()) for other in best.alternatives] == close([by_area])
     noisy = {"tracts": TRACTS, "blocks": BLOCKS[["noise", "geometry"]]}
     assert "noise" not in plan("pop", noisy, ON, declare=COUNTS | {"noise": "extensive"}).assumptions[0]
@@ -222,6 +222,7 @@ def test_a_base_cut_from_another_layer_widens_the_interval():
         {"weights": [{"layer": "blocks", "factor": -1}]},
         {"floor": 2},
         {"method": "blend"},
+        {"leans": {"tracts.rate": {"strength": 1}}},
     ],
     ids=str,
 )

@@ -83,8 +83,6 @@ def test_a_wide_table_shares_one_set_of_weights(town):
 def test_named_methods_say_what_they_lack(town):
     with pytest.raises(Refusal, match="--weights"):
         town.chooser().choose("pop", "dasymetric")
-    with pytest.raises(Refusal, match="Did you mean kriging"):
-        town.chooser().choose("pop", "krigging")
 
 
 def test_importing_loads_nothing_heavy():

@@ -18,8 +18,8 @@ def spread_like(layer_of, move):
         data = layer_of("weights", data) if isinstance(data, list) else data
         ancillary = Ancillary("weights", data, {name: np.array(values, float) for name, values in amounts.items()})
         chooser = Chooser(Atlas(), source, {"pop": np.array([120.0, 40])}, [ancillary])
-        fell_back = chooser.spread("pop", chooser.choose("pop", "dasymetric").parameters).fell_back
-        return pytest.approx(move(chooser, "pop", target, "dasymetric").tolist(), abs=1e-3), fell_back.tolist()
+        without_weight = chooser.spread("pop", chooser.choose("pop", "dasymetric").parameters).without_weight
+        return pytest.approx(move(chooser, "pop", target, "dasymetric").tolist(), abs=1e-3), without_weight.tolist()
 
     return spread
 

@@ -22,6 +22,6 @@ def test_the_kernel_and_geos_place_cells_alike(town, monkeypatch):
     pieces = atlas.pieces(town.source, town.target)
     for by_kernel in False, True:
         monkeypatch.setattr(lattice, "kernel_pays", lambda _, answer=by_kernel: answer)
-        cell, piece, share = lattice.Lattice(town.source).falls(atlas, town.target, pieces)
+        cell, piece, share = lattice.Lattice(town.source).in_pieces(atlas, town.target, pieces)
         found.append(np.bincount(piece, share * np.sin(cell), len(pieces)))
     np.testing.assert_allclose(*found, atol=1e-9)

@@ -9,7 +9,8 @@ import shapely
 from tensity.catalog.geometry.atlas import Atlas
 from tensity.catalog.layers import Layer
 from tensity.catalog.refusal import Refusal
-from tensity.operations.spreading import METHODS, Ancillary, Chooser, Spreader
+from tensity.operations.spreading import Ancillary, Chooser, Spreader
+from tensity.operations.weights import METHODS
 
 WAYS = [(method, True) for method in ("auto", *METHODS)] + [("auto", False)]
 
@@ -82,5 +83,12 @@ def test_parameters_that_name_what_is_gone_are_refused(town):
     spreader = Spreader(Atlas(), town.source, town.amounts, [town.by_homes])
     with pytest.raises(Refusal, match="Did you mean homes"):
         spreader.spread("pop", {"method": "dasymetric", "weights": [{"layer": "blocks", "column": "home"}]})
+    with pytest.raises(Refusal, match="not a column of classes"):
+        spreader.spread(
+            "pop", {"method": "dasymetric", "weights": [{"layer": "blocks", "column": "use", "label": "a"}]}
+        )
+    tied = {"method": "area", "lead": "pop", "tied": ["men"], "leans": {"men": {"strength": 1, "guide": "boys"}}}
+    with pytest.raises(Refusal, match="boys, which is not"):
+        spreader.spread("men", tied)
     with pytest.raises(Refusal, match="not the parameters"):
         spreader.spread("pop", {"method": "smooth"})

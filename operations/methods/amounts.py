@@ -23,7 +23,7 @@ from ...catalog.refusal import Refusal
 from ...catalog.types import Relation
 
 
-class Lazy(Mapping[str, np.ndarray]):
+class LazyColumns(Mapping[str, np.ndarray]):
     """Columns that are found, and labelled, only if someone looks."""
 
     def __init__(self, find: Callable[[], dict[str, np.ndarray]]) -> None:
@@ -43,13 +43,13 @@ class Lazy(Mapping[str, np.ndarray]):
         return len(self._found)
 
 
-class Stock:
+class LayerAmounts:
     """Files with the same regions count as one. A rate adds the amount behind it, unless a column is that."""
 
     def __init__(self, catalog: Catalog, layer: Layer) -> None:
         self.catalog, self.layer = catalog, layer
-        self.amounts = Lazy(lambda: self.counts | dict(self._behind.values()))
-        self.means = Lazy(self._means)
+        self.amounts = LazyColumns(lambda: self.counts | dict(self._behind.values()))
+        self.means = LazyColumns(self._means)
 
     @cached_property
     def labels(self) -> dict[Column, Label]:

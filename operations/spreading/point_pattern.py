@@ -5,15 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from ...catalog.geometry.atlas import remembered
-from .cells import divided, stretch_of
-from .features import Marks
+from .cells import divided, metres_per_xy
+from .features import PointOrLineCells
 from .lattice import SIDE, box_areas
 
 _SAMPLE, _MOST = 500, 200.0
 
 
 @remembered
-def evenness(points: Marks) -> float:
+def evenness(points: PointOrLineCells) -> float:
     """As how many points bare area should count in a source: few where points cluster within it, many where not.
 
     With n points in k quarters whose shares vary as a Dirichlet of strength α, χ² averages (k − 1)(n + α)/(1 + α).
@@ -29,7 +29,7 @@ def evenness(points: Marks) -> float:
     areas = boxes.reshape(-1, 2, SIDE // 2, 2, SIDE // 2).sum(axis=(2, 4)).reshape(-1, 4)
     expected = counts[rows, None] * areas / areas.sum(axis=1, keepdims=True)
 
-    quarter = (points.spots.centre / stretch_of(layer) > (corner + far)[points.source] / 2) @ [2, 1]
+    quarter = (points.spots.centre / metres_per_xy(layer) > (corner + far)[points.source] / 2) @ [2, 1]
     seen = np.bincount(4 * points.source + quarter, minlength=4 * len(layer)).reshape(-1, 4)[rows]
     freedom = np.count_nonzero(expected, axis=1) - 1
     excess = divided((seen - expected) ** 2, expected).sum(axis=1) - freedom

@@ -12,7 +12,7 @@ import numpy as np
 from .backtest import Backtest, Evidence, Merging, beats
 from .cells import divided
 from .neighbourhoods import Neighbourhoods
-from .smoothing import STRENGTHS, leaning, levels, slope_on
+from .smoothing import STRENGTHS, levels, slope_on, tilted_shares
 from .spread import Spread
 from .ties import part_of
 
@@ -21,6 +21,8 @@ DENSITY = ""
 
 
 class Lean(TypedDict):
+    """How a part's share of the lead varies within a source."""
+
     strength: float
     """How far the share leans towards that of the neighbouring sources."""
     guide: NotRequired[str]
@@ -28,11 +30,11 @@ class Lean(TypedDict):
     """How its level follows the guide's."""
 
 
-class Parts:
+class PartShares:
     """`guides` are amounts in the cells of the lead's spread, with the cells' areas under `DENSITY`."""
 
     def __init__(self, spread: Spread, lead: np.ndarray, guides: Mapping[str, np.ndarray]) -> None:
-        self._spread, self._lead, self._guides = spread, np.nan_to_num(lead), guides
+        self._spread, self._lead, self.guides = spread, np.nan_to_num(lead), guides
         cells = spread.cells
         self._mass = spread.share * self._lead[cells.source]
         self._near = Neighbourhoods(cells.source, cells.spots, self._mass, len(lead))
@@ -42,7 +44,7 @@ class Parts:
 
     def _guide(self, name: str, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A guide's level in each cell and in each source."""
-        guide, near = self._guides[name], self._near
+        guide, near = self.guides[name], self._near
         if name == DENSITY:
             on_cells = np.nan_to_num(levels(self._mass, guide, bounded=False))
             return on_cells, near.mean(on_cells)
@@ -58,12 +60,12 @@ class Parts:
         if "guide" in lean:
             on_cells, on_sources = (lean.get("slope", 0) * at for at in self._guide(lean["guide"], amounts))
             level, tilt = level - on_sources, np.nan_to_num(on_cells - on_sources[near.region])
-        leant = leaning(near, amounts, tilt + lean["strength"] * near.departures(level), bounded=bounded)
+        leant = tilted_shares(near, amounts, tilt + lean["strength"] * near.departures(level), bounded=bounded)
         return np.where(near.mass[near.region] > 0, leant, self._spread.share)
 
     def _best_guide(self, amounts: np.ndarray) -> Lean | None:
         level = levels(amounts, self._near.mass, bounded=self._is_share(amounts))
-        fits = {name: slope_on(self._near, level, self._guide(name, amounts)[1]) for name in sorted(self._guides)}
+        fits = {name: slope_on(self._near, level, self._guide(name, amounts)[1]) for name in sorted(self.guides)}
         sure = [name for name, (_, t) in fits.items() if t > np.sqrt(2 + 2 * np.log(len(fits)))]
         best = max(sure, key=lambda name: fits[name][1], default=None)
         return None if best is None else {"strength": 0.0, "guide": best, "slope": float(f"{fits[best][0]:.3g}")}
@@ -79,18 +81,18 @@ class Parts:
         bounded, known = self._is_share(amounts), amounts[test.rows]
         known = np.where(np.isnan(known), test.amounts * np.nansum(known) / test.amounts.sum(), known)
         guided = self._best_guide(amounts)
-        guide = (
-            np.nan_to_num(self._guide(guided["guide"], amounts)[1][test.rows]) if guided and "guide" in guided else 0
-        )
+        guide = np.zeros(len(known))
+        if guided and "guide" in guided:
+            guide = np.nan_to_num(self._guide(guided["guide"], amounts)[1][test.rows])
 
         def misses(lean: Lean) -> np.ndarray:
-            pull = lean.get("slope", 0) * guide + np.zeros(len(known))
+            pull = lean.get("slope", 0) * guide
 
             def shares(merging: Merging) -> np.ndarray:
                 near, merged = nears[merging], merging.sum(known)
                 level = levels(merged, near.mass, bounded=bounded) - near.mean(pull)
                 tilt = pull - near.mean(pull)[merging.group] + lean["strength"] * near.departures(level)
-                return leaning(near, merged, tilt, bounded=bounded)
+                return tilted_shares(near, merged, tilt, bounded=bounded)
 
             return test.misses(known, shares)
 
@@ -109,10 +111,10 @@ class Parts:
 
 def _name(lean: Lean | None) -> str:
     if lean is None:
-        return "one share throughout each source"
-    ways = [f"follows {lean['guide'] or 'density'}"] if "guide" in lean else []
-    ways += [f"is smoothed at strength {lean['strength']:g}"] if lean["strength"] else []
-    return f"a share that {' and '.join(ways)}"
+        return "constant"
+    ways = [f"following {lean['guide'] or 'density'}"] if "guide" in lean else []
+    ways += [f"smooth (strength {lean['strength']:g})"] if lean["strength"] else []
+    return " and ".join(ways)
 
 
 def _handicap(lean: Lean) -> float:
