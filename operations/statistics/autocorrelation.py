@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from ...catalog.labels import Kind
-from ...catalog.refusal import Refusal
+from ...catalog.refusal import Refusal, listed
 from .declaring import statistic
-from .neighbours import Neighbours, counts, links, row_standardised
+from .neighbours import Neighbours, counts, links, row_standardised, with_self
 from .parameters import Probability, Rate, Seed, Takes
-from .permutations import global_p_value, local_p_values
+from .permutations import local_p_values, moran_draws, p_value
 from .study import Study, library, series
 
 if TYPE_CHECKING:
@@ -68,24 +68,36 @@ def moran(
     z, matrix = z_scores(at, x), links(at, neighbours)
     weighted = row_standardised(matrix) if weights == "row" else matrix
     found = moran_of(z, weighted)
-    at.columns |= {"z": found.z_rand, "p": global_p_value(z, weighted, permutations, seed)}
+    sharing = at.sharing(matrix)
+    drawn = moran_draws(z, weighted, permutations, seed, sharing and sharing.weights)
+    expected, score = (drawn.mean(), (found.I - drawn.mean()) / drawn.std()) if sharing else (found.EI, found.z_rand)
+    p, each = p_value(found.I, drawn), counts(matrix)
+    at.columns |= {"z": score, "p": p}
     at.table(
         f"Moran's I of {at.name('x')} ({neighbours} neighbours, {permutations:,} permutations)",
         ["I", "expected", "z", "p", "regions", "mean neighbours", "islands"],
-        [
-            [
-                found.I,
-                found.EI,
-                found.z_rand,
-                at.columns["p"],
-                len(at),
-                counts(matrix).mean(),
-                (counts(matrix) == 0).sum(),
-            ]
-        ],
+        [[found.I, expected, score, p, len(at), each.mean(), (each == 0).sum()]],
     )
     _scatter_plot(at, z, matrix)
     return found.I
+
+
+def _local_test(
+    at: Study, z: np.ndarray, matrix: csr_matrix, permutations: int, seed: int, *, of_others: bool
+) -> np.ndarray:
+    """The p-value of the mean of each region's neighbours, which unless `of_others` include the region itself."""
+    members = matrix if of_others else with_self(matrix)
+    sizes, means = counts(members), row_standardised(members) @ z
+    if sharing := at.sharing(matrix):
+        sizes, of_others = sharing.independent_counts(members), False
+    sizes = np.where(counts(matrix) > 0, sizes, 0)
+    p = local_p_values(z, means * sizes, sizes, permutations, seed, of_others=of_others)
+    if sharing and np.median(sizes) <= 2:
+        sources = listed(layer.name for layer in at.estimated_from)
+        at.note(
+            f"Most neighbourhoods hold only one or two values of {sources}: choose wider neighbours or larger regions."
+        )
+    return p
 
 
 def _classified(
@@ -99,7 +111,7 @@ def _classified(
         judged[tested] = false_discovery_control(p[tested])
     classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), ISLAND).astype(object)
     if lost := int(((p <= alpha) & (judged > alpha)).sum()):
-        at.note(f"{lost:,} more regions pass p ≤ {alpha:g} if the many tests are not allowed for: add adjust=none.")
+        at.note(f"With adjust=none, which ignores the number of tests, {at.call.function} marks {lost:,} more regions.")
     at.columns["p"] = p
     at.findings.colours = {
         name: hue for name, hue in (colours | _NEITHER).items() if name != ISLAND or not tested.all()
@@ -129,7 +141,7 @@ def local_moran(
     z, matrix = z_scores(at, x), links(at, neighbours)
     around = np.where(counts(matrix) > 0, row_standardised(matrix) @ z, np.nan)
     at.columns["i"] = z * around * (len(z) - 1) / len(z)
-    p = local_p_values(z, matrix @ z, counts(matrix), permutations, seed, of_others=True)
+    p = _local_test(at, z, matrix, permutations, seed, of_others=True)
     quadrant = np.char.add(np.where(z > 0, "High-", "Low-"), np.where(around > 0, "High", "Low"))
     classes = _classified(at, quadrant, p, alpha, adjust, CLUSTERS, x)
     _scatter_plot(at, z, matrix, classes)
@@ -154,7 +166,7 @@ def hot_spots(
         raise Refusal("no-variation", f"By {neighbours}, every region is a neighbour of every other.")
     spread = np.sqrt(sizes * (len(z) - sizes) / (len(z) - 1))
     at.columns["z"] = sums / np.where(spread > 0, spread, np.nan)
-    p = local_p_values(z, sums, sizes, permutations, seed, of_others=False)
+    p = _local_test(at, z, matrix, permutations, seed, of_others=False)
     return _classified(at, np.where(sums > 0, *SPOTS), p, alpha, adjust, SPOTS, x)
 
 

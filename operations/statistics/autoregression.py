@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -52,11 +53,14 @@ def _model(
     from .likelihood import fitted
 
     matrix, rows = links(at, neighbours), np.arange(len(at))
+    sharing = at.sharing(matrix)
     while not (linked := counts(matrix) > 0).all():
         matrix, rows = matrix[linked][:, linked], rows[linked]
     y, weights = y[rows], row_standardised(matrix)
     terms = _terms(at, [each[rows] for each in x], y)
     fit = fitted(y, terms.to_numpy(), weights, lagged=lagged)
+    if sharing:
+        fit = replace(fit, errors=fit.errors * np.sqrt(sharing.design_effect()))
     symbol = "rho" if lagged else "lambda"
     if abs(fit.strength) > 1 - 1e-4 or not np.isfinite(fit.errors).all():
         cause = f"{at.short(at.call)} has no stable fit: {symbol} comes to {fit.strength:.3g}, and must lie within ±1."
@@ -66,7 +70,12 @@ def _model(
     _beside_least_squares(at, title, symbol, y, terms, fit, weights)
     if lagged and x:
         _effects(at, title, terms, fit)
-    at.figure(f"{title}: residuals", f"fitted {at.name('y')}", "residual", series("", y - fit.residuals, fit.residuals))
+    at.figure(
+        f"Residuals of {at.name('y')}",
+        f"fitted {at.name('y')}",
+        "residual",
+        series("", y - fit.residuals, fit.residuals),
+    )
 
     figures = {"se": fit.errors[-1], "sigma2": np.mean(fit.residuals**2), "log_likelihood": fit.log_likelihood}
     coefficients = {f"b_{name}": value for name, value in zip(terms.columns, fit.estimates[:-1], strict=True)}

@@ -39,9 +39,13 @@ def touching(layer: Layer) -> np.ndarray:
 def bordering(layer: Layer) -> np.ndarray:
     """For each pair of `touching`, whether it shares more than corners."""
     shapes = shapes_of(layer)
-    first, second = shapes[touching(layer)]
-    shared = shapely.relate_pattern(first, second, "****1****")
-    reach, unsure = _noise(shapes), ~shared
+    pairs, reach, bounds = touching(layer), _noise(shapes), shapely.bounds(shapes)
+    common = bounds[pairs, 2:].min(axis=0) - bounds[pairs, :2].max(axis=0)
+    may_border = common.max(axis=1) > reach  # Boxes that meet in a corner hold no border.
+    first, second = shapes[pairs]
+    shared = may_border.copy()
+    shared[may_border] = shapely.relate_pattern(first[may_border], second[may_border], "****1****")
+    unsure = may_border & ~shared
     both = shapely.intersection(*(shapely.buffer(each[unsure], reach, quad_segs=1) for each in (first, second)))
     shared[unsure] = shapely.length(both) / 2 > _SHORTEST * reach
     return shared

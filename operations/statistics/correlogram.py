@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 from ...catalog.refusal import Refusal
 from .autocorrelation import moran_of, z_scores
 from .declaring import statistic
-from .neighbours import Neighbours, both_ways, km_of, links, matrix_of, row_standardised
+from .neighbours import Neighbours, both_ways, km_of, links, matrix_of, row_standardised, with_self
 from .parameters import Rate, Seed
 from .places import Places
 from .study import Study, series
@@ -66,16 +66,14 @@ def _by_distance(at: Study, edges: np.ndarray, seed: int) -> Iterator[Band]:
 
 
 def _by_steps(at: Study, first: csr_matrix, bands: int) -> Iterator[Band]:
-    from scipy.sparse import identity
-
-    ring, seen = first, first + identity(len(at), format="csr")
+    ring, seen = first, with_self(first)
     for step in range(1, bands + 1):
         yield Band(step, step, np.arange(len(at)), ring)
         if ring.nnz > _MOST_STEP_LINKS or ring.nnz * first.nnz / len(at) > 10 * _MOST_STEP_LINKS:
             at.note(f"The correlogram ends at step {step}, where there are {ring.nnz:,} links.")
             return
         reached = matrix_of(len(at), *(ring @ first).nonzero())
-        ring = matrix_of(len(at), *(reached > seen).nonzero())
+        ring = matrix_of(len(at), *(reached - reached.multiply(seen)).nonzero())
         seen = seen + ring
 
 
@@ -103,7 +101,8 @@ def correlogram(
     for start, end, rows, matrix in found:
         if matrix.nnz and np.ptp(z[rows]):
             each = moran_of(z[rows], row_standardised(matrix))
-            table.append([start, end, len(rows), matrix.nnz // 2, each.I, each.z_rand, each.p_rand])
+            test = [None, None] if at.estimated_from else [each.z_rand, each.p_rand]
+            table.append([start, end, len(rows), matrix.nnz // 2, each.I, *test])
             middles.append((start + end) / 2)
             excess.append(each.I - each.EI)
     if not table:
@@ -111,8 +110,8 @@ def correlogram(
     title = f"Correlogram of {at.name('x')}"
     at.table(title, [f"from {unit}", f"to {unit}", "regions", "pairs", "I", "z", "p"], table)
     values, chance = [row[4] for row in table], [-1 / (len(at) - 1)] * len(table)
-    drawn = series("Moran's I", middles, values, "line"), series("expected at random", middles, chance, "line")
-    at.figure(title, f"distance in {unit}", "Moran's I", *drawn)
+    baseline = series("expected at random", middles, chance, "line") | {"colour": "#9aa3ad"}
+    at.figure(title, f"distance in {unit}", "Moran's I", series("Moran's I", middles, values, "line"), baseline)
     return _reach(at, np.array(middles), np.array(excess), unit)
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, wraps
 from inspect import Parameter
 from typing import Any, Literal, TypeVar
 
@@ -34,7 +34,7 @@ _PER_AREA = "an amount, which is compared per km² as no other base is named"
 
 
 class Declared:
-    """One statistic. `statistic` describes the fields."""
+    """One statistic, as the function that a question calls. `statistic` describes the fields."""
 
     def __init__(
         self,
@@ -49,19 +49,27 @@ class Declared:
     ) -> None:
         self.name, self.compute, self.gives, self.extent = name, compute, gives, extent
         self.assumes, self.prepare, self.moves_by, self.compares = assumes, prepare, moves_by, compares
-        _study, *parameters = inspect.signature(compute, eval_str=True).parameters.values()
-        self.parameters = {each.name: each for each in parameters}
-        self.takes = {each.name: takes for each in parameters if (takes := takes_of(each.annotation))}
+        self.__doc__, self._annotations = compute.__doc__, inspect.get_annotations(compute, eval_str=True)
+        self.takes = {name: takes for name, hint in self._annotations.items() if (takes := takes_of(hint))}
         """The parameters whose values the planner supplies. The others are settings."""
-        self.signature = inspect.Signature(
+
+    @cached_property
+    def __signature__(self) -> inspect.Signature:
+        """As a question sees it: without the study, and with typed arguments as quantities."""
+        _study, *parameters = inspect.signature(self.compute).parameters.values()
+        return inspect.Signature(
             [each.replace(annotation=Quantity if each.name in self.takes else object) for each in parameters]
         )
-        """As a question sees it."""
 
-    def meaning(self, given: Given) -> Statistic:
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self.__signature__.parameters
+
+    def __call__(self, *positional: Any, **keywords: Any) -> Statistic:
         """The term for a call, once its settings and the kinds of its arguments have been checked."""
+        given: Given = self.__signature__.bind(*positional, **keywords).arguments
         for name in [name for name in given if name not in self.takes]:
-            given[name] = checked(given[name], self.parameters[name].annotation, name, self.name)
+            given[name] = checked(given[name], self._annotations[name], name, self.name)
         if self.prepare:
             self.prepare(given)
         named = [parameter for parameter in self.parameters.values() if parameter.name in given]
@@ -158,17 +166,12 @@ def statistic(
         DECLARED[name] = declared = Declared(name, compute, gives, extent, assumes, prepare, moves_by, compares)
 
         @wraps(compute)
-        def meaning(*arguments: Any, **keywords: Any) -> Statistic:
-            return declared.meaning(dict(declared.signature.bind(*arguments, **keywords).arguments))
-
-        @wraps(compute)
         def run(site: NumericSite, *inputs: np.ndarray) -> np.ndarray:
             from .running import computed
 
             return computed(site, matched(site, name), inputs)
 
-        meaning.__signature__ = declared.signature  # pyright: ignore[reportAttributeAccessIssue]
-        function(name)(meaning)
+        function(name)(declared)
         kinds = (kind for takes in declared.takes.values() for kind in takes.kinds)
         operation(
             re.sub("_(.)", lambda found: found[1].upper(), name),

@@ -10,14 +10,14 @@ from pydantic import Field
 from ...catalog.labels import Kind
 from ...catalog.refusal import Refusal
 from .class_space import ClassSpace, Scale, classes_or_distances
+from .colours import class_colours
 from .declaring import statistic
-from .hues import hues
 from .parameters import Amount, Probability, RateOrClasses, Seed
 from .study import Study, series
 
 Fuzziness = Annotated[float, Field(gt=1, le=100)]
-SCALE: Scale = "possibilistic"
-M = 2.0
+DEFAULT_SCALE: Scale = "possibilistic"
+DEFAULT_M = 2.0
 _MOST_DRAWS = 2_000_000_000
 
 
@@ -29,11 +29,11 @@ def people_of(at: Study, of: np.ndarray | None) -> np.ndarray:
 
 
 def _space(at: Study, inputs: tuple[np.ndarray, ...], of: np.ndarray | None = None) -> ClassSpace:
-    people_of(at, of)
+    people_of(at, of)  # refuses an amount that is no population
     space = ClassSpace.of(at, inputs)
-    at.findings.colours = dict(zip(space.names, hues(len(space.names)), strict=True))
+    at.findings.colours = class_colours(space.names)
     if strays := int((space.distances.min(axis=1) < space.to_own * (1 - 1e-9)).sum()):
-        at.note(f"{strays:,} regions lie nearer to the centre of another class than to that of their own.")
+        at.note(f"In {strays:,} of the regions, the centre of another class is nearer than that of their own.")
     return space
 
 
@@ -70,7 +70,7 @@ def typicality(at: Study, *inputs: RateOrClasses, of: Amount | None = None) -> n
     moves_by="of",
 )
 def memberships(
-    at: Study, *inputs: RateOrClasses, of: Amount | None = None, scale: Scale = SCALE, m: Fuzziness = M
+    at: Study, *inputs: RateOrClasses, of: Amount | None = None, scale: Scale = DEFAULT_SCALE, m: Fuzziness = DEFAULT_M
 ) -> np.ndarray:
     """The class with the highest membership, and the membership of every class as `<name>_<class>`."""
     space = _space(at, inputs, of)
@@ -87,7 +87,9 @@ def _drawn(bounds: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 @statistic("simulated", formula="P(class) ∝ membership", gives=Kind.NOMINAL, prepare=classes_or_distances)
-def simulated(at: Study, *inputs: RateOrClasses, scale: Scale = SCALE, m: Fuzziness = M, seed: Seed = 0) -> np.ndarray:
+def simulated(
+    at: Study, *inputs: RateOrClasses, scale: Scale = DEFAULT_SCALE, m: Fuzziness = DEFAULT_M, seed: Seed = 0
+) -> np.ndarray:
     """One of the maps that the memberships allow: each region draws its class by lot."""
     space = _space(at, inputs)
     return space.named(drawn_map(space, scale, m, seed))
@@ -109,8 +111,8 @@ def profile(
     at: Study,
     *inputs: RateOrClasses,
     of: Amount,
-    scale: Scale = SCALE,
-    m: Fuzziness = M,
+    scale: Scale = DEFAULT_SCALE,
+    m: Fuzziness = DEFAULT_M,
     runs: Annotated[int, Field(ge=20, le=100_000)] = 1000,
     level: Probability = 0.9,
     seed: Seed = 0,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import spoken
 from ...catalog.types import Regions, Type
 from ..assumptions import Assumption, Doubt
 from ..classes import TALLY, is_tally, own_sizes, tally_classes
@@ -107,7 +106,9 @@ def _tallies_statistic(bound: Bindings, scope: Scope) -> bool:
 
 def _one_class_throughout(bound: Bindings, scope: Scope) -> list[Assumption]:
     claim = "the same throughout each region of {}"
-    return [Assumption(claim.format(source), spoken(bound[Q]), Doubt.MILD) for source, _ in scope.splits]
+    return [
+        Assumption(claim.format(source), f"the result of {bound[Q].function}", Doubt.MILD) for source, _ in scope.splits
+    ]
 
 
 @operation(

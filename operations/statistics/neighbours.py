@@ -60,6 +60,12 @@ def matrix_of(regions: int, rows: np.ndarray, columns: np.ndarray) -> csr_matrix
     return matrix
 
 
+def with_self(matrix: csr_matrix) -> csr_matrix:
+    from scipy.sparse import identity
+
+    return matrix + identity(len(counts(matrix)), format="csr")
+
+
 def counts(matrix: csr_matrix) -> np.ndarray:
     return np.diff(matrix.indptr)
 

@@ -24,14 +24,27 @@ def _two_sided(at_least: np.ndarray, at_most: np.ndarray, permutations: int) -> 
     return np.minimum(2 * (np.minimum(at_least, at_most) + 1) / (permutations + 1), 1)
 
 
-def global_p_value(z: np.ndarray, weights: csr_matrix, permutations: int, seed: int) -> float:
-    """How unusual z·Wz is among all arrangements of the z-scores over the regions."""
-    random, observed, drawn = np.random.default_rng(seed), z @ (weights @ z), []
-    for count in _batches(permutations, len(z)):
-        shuffled = random.permuted(np.tile(z, (count, 1)), axis=1).T
-        drawn.append((shuffled * (weights @ shuffled)).sum(axis=0))
-    gaps = np.concatenate(drawn) - observed
-    return float(_two_sided((gaps >= -_TIE).sum(), (gaps <= _TIE).sum(), permutations))
+def p_value(observed: float, drawn: np.ndarray) -> float:
+    return float(_two_sided((drawn >= observed - _TIE).sum(), (drawn <= observed + _TIE).sum(), len(drawn)))
+
+
+def moran_draws(
+    z: np.ndarray, weights: csr_matrix, permutations: int, seed: int, mixing: csr_matrix | None = None
+) -> np.ndarray:
+    """Moran's I of the z-scores in random arrangements.
+
+    With `mixing`, a matrix of regions by sources, it is the sources that take random values.
+    """
+    random, drawn = np.random.default_rng(seed), []
+    sources = 0 if mixing is None else mixing.get_shape()[1]
+    for count in _batches(permutations, max(len(z), sources)):
+        if mixing is None:
+            maps = random.permuted(np.tile(z, (count, 1)), axis=1).T
+        else:
+            maps = mixing @ random.normal(size=(sources, count))
+            maps -= maps.mean(axis=0)
+        drawn.append(np.einsum("ij,ij->j", maps, weights @ maps) / np.einsum("ij,ij->j", maps, maps))
+    return np.concatenate(drawn) * len(z) / weights.sum()
 
 
 def local_p_values(

@@ -102,9 +102,14 @@ def shapes_of(layer: Layer) -> np.ndarray:
 def centres_of(layer: Layer) -> np.ndarray:
     """The points of `Places`, on the globe wherever the CRS allows. A row without a shape has NaN."""
     shapes, crs = shapes_of(layer), layer.crs
-    if crs and planes.on_earth(crs):
+    if crs and is_terrestrial(crs):
         return centres_on_globe(shapes, crs)
     return centres_on_plane(shapes, crs)
+
+
+def is_terrestrial(crs: CRS) -> bool:
+    """False for a local plane, and for other planets."""
+    return crs.ellipsoid is not None and abs(crs.ellipsoid.semi_major_metre / 1000 - _EARTH_KM) < 50
 
 
 def centres_on_plane(shapes: np.ndarray, crs: CRS | None) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Sequence
-from inspect import BoundArguments
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,6 @@ from ...catalog.quantities import spoken
 from ...catalog.refusal import Refusal, listed
 from ..numeric import NumericSite
 from ..operands import CLASSES
-from ..points.terms import sources_in
-from ..setting import Setting
 from .declaring import DECLARED, is_variadic, population_of
 from .moving import packed
 from .places import centres_of, shapes_of, sort_key
@@ -38,7 +36,7 @@ def computed(site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray]) -
     return values
 
 
-def study_of(site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray]) -> Study:
+def study_of(site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray], *, is_random: bool = False) -> Study:
     """The study of the regions where all inputs are known. It notes those that are left out."""
     setting, parameters = site.setting, DECLARED[call.function].parameters
     if site.here == setting.target:
@@ -55,27 +53,27 @@ def study_of(site: NumericSite, call: Statistic, inputs: Sequence[np.ndarray]) -
     known = [~pd.isna(each) if each.dtype == object else np.isfinite(each) for each in needed]
     usable = np.logical_and.reduce([answered, layer.kept > 0, *known])
     rows = np.flatnonzero(usable)
-    if needs_shapes or "seed" in parameters:
+    if needs_shapes or is_random or "seed" in parameters:
         rows = _in_fixed_order(rows, layer, inputs)
 
     study = Study(site, call, layer, rows)
     if len(lacking := np.flatnonzero(covered & ~usable)):
         wanted = "a value or a shape" if needs_shapes else "a value"
         study.note(f"For want of {wanted}, {study.short(call)} leaves out {layer.name_rows(lacking)}.")
-    if site.here == setting.target and (sources := _estimated_from(setting, call)):
+    if sources := [source.name for source in study.estimated_from]:
         study.note(
             f"Statistics are over {layer.name}, with values estimated from {listed(sources)}. Regions that draw on "
-            "one source are more alike for it, so patterns look surer than they are."
+            "one source are more alike for it, and tests do not count them as independent."
         )
     study.require(2)
     return study
 
 
-def arguments_of(study: Study, inputs: Sequence[np.ndarray]) -> BoundArguments:
+def arguments_of(study: Study, inputs: Sequence[np.ndarray]) -> inspect.BoundArguments:
     """The arguments of the statistic's function: its settings, and its inputs on the study's rows."""
     call, declared = study.call, DECLARED[study.call.function]
     values = dict(zip(call.arguments, inputs, strict=True))
-    bound = declared.signature.bind_partial()
+    bound = inspect.signature(declared).bind_partial()
     bound.arguments.update(call.settings)
     for name in declared.takes:
         if arrays := tuple(values[each][study.rows] for each in call.given(name)):
@@ -91,13 +89,6 @@ def _in_fixed_order(rows: np.ndarray, layer: Layer, inputs: Sequence[np.ndarray]
         return rows[place.argsort()]
     values = [each[rows].astype(str) if each.dtype == object else each[rows] for each in inputs]
     return rows[np.lexsort([*values, place])]
-
-
-def _estimated_from(setting: Setting, call: Statistic) -> list[str]:
-    """The layers whose values were split or predicted to give the target's."""
-    split = [source.name for source, _ in setting.splits]
-    fields = [source for term, source in sources_in(setting).items() if term in call.walk()]
-    return list(dict.fromkeys([*split, *(source.layer.name for source in fields if source.is_estimate)]))
 
 
 def _class_counts(classes: np.ndarray) -> tuple[Any, dict[str, Any]]:

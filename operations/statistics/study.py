@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,14 @@ from ...catalog.layers import Layer
 from ...catalog.quantities import Quantity, spoken
 from ...catalog.refusal import Refusal, optional
 from ..numeric import NumericSite
-from .places import Places, centres_of, centres_on_plane, shapes_of
+from ..points.terms import sources_in
+from .places import Places, centres_of, centres_on_plane, is_terrestrial, shapes_of
 from .terms import Statistic
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    from .sharing import Sharing
 
 ROUNDING = 1e-11
 MOST_POINTS = 3000
@@ -52,6 +58,10 @@ class Study:
     def __init__(self, site: NumericSite, call: Statistic, layer: Layer, rows: np.ndarray) -> None:
         self.call, self.layer, self.rows = call, layer, rows
         self.findings, self.catalog = site.findings, site.setting.operands.catalog
+        setting, on_target = site.setting, site.here == site.setting.target
+        self._split = [setting.transfer_at(source) for source, _ in setting.splits if on_target]
+        fields = [source for term, source in sources_in(setting).items() if on_target and term in call.walk()]
+        self._samples = [source.layer for source in fields if source.is_estimate]
         self.columns: dict[str, np.ndarray | float] = {}
         """Further columns of the result, by suffix. A single number is repeated."""
         self.summary: tuple[Any, Mapping[str, Any]] | None = None
@@ -96,12 +106,28 @@ class Study:
         if len(lacking := np.sort(self.rows[pd.isna(self.shapes)])):
             cause = f"{self.call.function} needs distances, and there is no shape in {self.layer.name_rows(lacking)}."
             raise Refusal("no-geometry", cause, ["Remove those rows."])
-        return self.layer.require_crs()
+        crs = self.layer.require_crs()
+        if planes.on_earth(crs) and not is_terrestrial(crs):
+            raise Refusal("bad-crs", f"{self.call.function} needs distances, and {crs.name} is not of the earth.")
+        return crs
 
     @property
     def area(self) -> np.ndarray:
         """True areas in km². A layer without a CRS is refused."""
         return self.layer.area[self.rows]
+
+    @property
+    def estimated_from(self) -> list[Layer]:
+        """The layers whose values were split or predicted to give these regions'."""
+        return list(dict.fromkeys([*(transfer.layer for transfer in self._split), *self._samples]))
+
+    def sharing(self, links: csr_matrix) -> Sharing | None:
+        """How the regions draw on the coarsest of those layers, if that alone makes these neighbours alike."""
+        from .sharing import Sharing
+
+        found = [Sharing.of_pieces(transfer, self.rows) for transfer in self._split]
+        found += [Sharing.of_samples(layer, self.places.points) for layer in self._samples]
+        return max((each for each in found if each.matters_among(links)), key=Sharing.design_effect, default=None)
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         self.findings.table(title, columns, rows)

@@ -10,12 +10,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import pandas as pd
 
-from ..pictures.flat import Flat
-from ..pictures.keys import GAIN, LOSS, NO_VALUE, Circles, Ranges, edge_texts, steady
+from ..pictures.keys import GAIN, LOSS, NO_VALUE, SHADES, Circles, Ranges, Shades, denoised, edge_texts
 from ..pictures.markup import Content, tag
 from ..pictures.panels import Panel
-from ..pictures.words import figures
-from .parts import value_text
+from ..pictures.projection import Projected
+from ..pictures.words import number_texts, value_text
 
 _GRID = 50_000
 """Coordinates are whole numbers, with this many along the longer side of a layer."""
@@ -28,22 +27,22 @@ class LiveMaps:
 
     def __init__(self, result: pd.DataFrame) -> None:
         self._result = result
-        self._places: dict[Flat, int] = {}
+        self._places: dict[Projected, int] = {}
         self._layers: list[dict[str, Any]] = []
         self._maps: list[dict[str, Any]] = []
 
     def add(self, panel: Panel, *, is_result: bool) -> Element:
-        if panel.flat not in self._places:
-            self._places[panel.flat] = len(self._layers)
-            self._layers.append(_outlines(panel.flat) | self._rows(panel, is_result))
-        key, (origin, unit) = panel.key, _grid(panel.flat)
+        if panel.projected not in self._places:
+            self._places[panel.projected] = len(self._layers)
+            self._layers.append(_outlines(panel.projected) | self._rows(panel, is_result))
+        key, (origin, unit) = panel.key, _grid(panel.projected)
         left, bottom, right, top = (panel.frame - np.tile(origin, 2)) / unit
-        described: dict[str, Any] = {"layer": self._places[panel.flat], "frame": [left, -top, right, -bottom]}
+        described: dict[str, Any] = {"layer": self._places[panel.projected], "frame": [left, -top, right, -bottom]}
         if isinstance(key, Circles):
             sizes = np.nan_to_num(key.radii(panel.values) / unit)
             described["radii"] = np.round(sizes, 1).tolist()
             described["colours"] = [GAIN, LOSS]
-            classes = np.where(np.isnan(numbers := steady(panel.values)), -1, numbers < 0)
+            classes = np.where(np.isnan(numbers := denoised(panel.values)), -1, numbers < 0)
         else:
             described["colours"], classes = key.colours, key.classes_of(panel.values)
         text = str if panel.style == "categorical" else value_text
@@ -71,17 +70,17 @@ class LiveMaps:
         return tag("script", text.replace("<", "\\u003c"), type="application/json", id="maps")
 
 
-def _grid(flat: Flat) -> tuple[np.ndarray, float]:
-    return flat.bounds[:2], ((flat.bounds[2:] - flat.bounds[:2]).max() or 1000.0) / _GRID
+def _grid(projected: Projected) -> tuple[np.ndarray, float]:
+    return projected.bounds[:2], ((projected.bounds[2:] - projected.bounds[:2]).max() or 1000.0) / _GRID
 
 
-def _outlines(flat: Flat) -> dict[str, Any]:
+def _outlines(projected: Projected) -> dict[str, Any]:
     """Each vertex is a step from the one before, with y running down. `rings` are lengths and `rows` their owners."""
-    origin, unit = _grid(flat)
-    xy, rings, rows = flat.outlines(unit * _GRID / _DETAIL)
-    on_grid = [np.round(np.nan_to_num(each - origin) / unit * [1, -1]).astype(int) for each in (xy, flat.anchors)]
+    origin, unit = _grid(projected)
+    xy, rings, rows = projected.outlines(unit * _GRID / _DETAIL)
+    on_grid = [np.round(np.nan_to_num(each - origin) / unit * [1, -1]).astype(int) for each in (xy, projected.anchors)]
     return {
-        "dimension": flat.dimension,
+        "dimension": projected.dimension,
         "steps": np.diff(on_grid[0], axis=0, prepend=0).ravel().tolist(),
         "rings": np.bincount(rings, minlength=len(rows)).tolist(),
         "rows": rows.tolist(),
@@ -90,20 +89,25 @@ def _outlines(flat: Flat) -> dict[str, Any]:
 
 
 def _legend(panel: Panel) -> Element:
-    key, entries = panel.key, []
+    key, title, circles = panel.key, panel.legend_title, None
     if isinstance(key, Ranges):
-        texts = edge_texts(key)
-        spans = [low if low == high else f"{low} to {high}" for low, high in pairwise(texts)]
-        entries = list(zip(spans, key.colours, strict=True))
-    elif not isinstance(key, Circles):
-        entries = list(zip(key.labels, key.colours, strict=True))
-    elif key.signed:
-        entries = [("Positive", GAIN), ("Negative", LOSS)]
-    items = [tag("li", tag("i", style=f"background-color: {colour}"), label) for label, colour in entries]
+        spans = [low if low == high else f"{low} to {high}" for low, high in pairwise(edge_texts(key))]
+        items = [_item(span, colour) for span, colour in zip(spans, key.colours, strict=True)]
+    elif isinstance(key, Circles):
+        circles = _circles(panel, key)
+        items = [_item("Positive", GAIN), _item("Negative", LOSS)] if key.signed else []
+    elif isinstance(key, Shades):
+        title += f" · darker from {', '.join(f'{edge:g}' for edge in SHADES[1:-1])}"
+        items = [_item(name, *ramp) for name, ramp in key.ramps.items()]
+    else:
+        items = [_item(label, colour) for label, colour in zip(key.labels, key.colours, strict=True)]
     if blank := int(panel.lacking.sum()):
         items.append(tag("li", tag("i", class_="missing"), f"{NO_VALUE} ({blank:,})"))
-    circles = _circles(panel, key) if isinstance(key, Circles) else None
-    return tag("div", tag("div", panel.legend_title), circles, tag("ul", items), class_="legend")
+    return tag("div", tag("div", title), circles, tag("ul", items), class_="legend")
+
+
+def _item(label: str, *colours: str) -> Element:
+    return tag("li", (tag("i", style=f"background-color: {colour}") for colour in colours), label)
 
 
 def _circles(panel: Panel, key: Circles) -> Content:
@@ -111,7 +115,7 @@ def _circles(panel: Panel, key: Circles) -> Content:
     width, height = panel.frame[2:] - panel.frame[:2]
     radii = key.radii(key.samples) * _LEGEND / max(width, height / 1.1)
     x, middle, parts = 1.0, float(max(radii[-1], 9) + 2), []
-    for radius, text in zip(radii.tolist(), figures(key.samples), strict=True):
+    for radius, text in zip(radii.tolist(), number_texts(key.samples), strict=True):
         parts.append(tag("circle", cx=x + radius, cy=middle, r=radius, fill=GAIN, opacity=0.7))
         parts.append(tag("text", text, x=x + 2 * radius + 5, y=middle + 4, font_size=12))
         x += 2 * radius + 22 + 7 * len(text)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
-
-import pandas as pd
 
 from ...operations.assumptions import sentences
 from ..pictures.diagrams import steps_of
 from ..pictures.markup import Content, tag
 from ..pictures.sketch import Sketch
 from ..pictures.svg import drawn
-from ..pictures.words import figure
+from ..pictures.words import value_text
 from ..search.routes import Route
 from ..search.steps import arrows
 
@@ -22,14 +20,6 @@ if TYPE_CHECKING:
     from ..plans import Plan
 
 MOST_ANSWERS, MOST_DRAWN, _SPELLINGS = 40, 6, 3
-
-
-def value_text(value: object) -> str:
-    if pd.api.types.is_scalar(value) and pd.isna(value):  # pyright: ignore
-        return "no value"
-    if isinstance(value, bool) or not isinstance(value, Real):
-        return str(value)
-    return f"{value:,}" if isinstance(value, Integral) else figure(float(value), 4)
 
 
 def table(columns: Sequence[object], rows: Iterable[Sequence[object]], numeric: Sequence[int] | None = None) -> Element:

@@ -98,7 +98,7 @@ def _question(plan: Plan) -> Content:
 def _maps(plan: Plan, result: gpd.GeoDataFrame, live: LiveMaps) -> Content:
     if len(result) > MOST_REGIONS:
         return tag("p", f"A page maps up to {MOST_REGIONS:,} regions. For more, use `tensity map`.")
-    maker, parts = Panels(plan.situation, result), []
+    maker, parts, titles = Panels(plan.situation, result), [], set()
     for route in (route for route in plan.routes[:MOST_DRAWN] if not is_one_value(route)):
         operands = route.reading.setting.operands
         sources = all(len(operands.catalog.layer(column)) <= MOST_REGIONS for column in operands.named)
@@ -106,8 +106,12 @@ def _maps(plan: Plan, result: gpd.GeoDataFrame, live: LiveMaps) -> Content:
             panels = maker.of(mapped(route, plan.situation), sources=sources)
         except Refusal as refusal:
             parts.append(tag("p", refusal.cause))
-        else:
-            parts.append(tag("div", [live.add(each, is_result=each is panels[-1]) for each in panels], class_="row"))
+            continue
+        # A source is shown again only beside an answer that shares its key.
+        panels = [each for each in panels if each.title not in titles or each.key is panels[-1].key]
+        titles.update(each.title for each in panels)
+        maps = [live.add(each, is_result=each.layer is plan.situation.target) for each in panels]
+        parts.append(tag("div", maps, class_="row"))
     if not parts:
         return None
     hint = "Point at a region for its value. Double-click or Ctrl + scroll to zoom in, drag to move, Esc to go back."

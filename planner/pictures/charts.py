@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 
 from .markup import printable
 from .sheet import lettering
@@ -31,8 +32,10 @@ def plot(described: Mapping[str, Any], axes: Axes, size: float = 10) -> None:
     axes.set_ylabel(printable(described.get("y", "")), size=size)
     axes.tick_params(labelsize=size)
     axes.spines[["top", "right"]].set_visible(False)
-    if max(map(abs, axes.get_ylim())) >= 10_000 and np.ptp(axes.get_ylim()) > 100:
-        axes.yaxis.set_major_formatter("{x:,.0f}")
+    for axis, limits in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
+        if max(map(abs, limits)) >= 10_000 and np.ptp(limits) > 100:
+            axis.set_major_formatter("{x:,.0f}")
+            axis.set_major_locator(MaxNLocator(5 if axis is axes.xaxis else "auto", steps=[1, 2, 5]))
     if drawn:
         place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "columnspacing": 1}
         axes.legend(drawn.values(), drawn, frameon=False, ncols=3, fontsize=size, handletextpad=0.4, **place)

@@ -14,7 +14,7 @@ from ..search.states import state_graph
 from ..search.steps import Step, arrows
 from . import sketch
 from .sketch import Arrow, Box, Sketch
-from .words import bare
+from .words import short_name
 
 if TYPE_CHECKING:
     from ..plans import Plan
@@ -40,7 +40,7 @@ def paper_diagram(plan: Plan | None = None) -> Sketch:
     graph, boxes = state_graph(), {}
     for state in (state for state in graph if state != "map"):
         kind, level = state.split()
-        lines = (state, *(visited[state] or [f"{_MEANINGS[kind]}"]))
+        lines = (state, *(visited[state] or [_MEANINGS[kind]]))
         boxes[state] = Box(lines[:3], sketch.FINE if level == "fine" else sketch.COARSE, (_ACROSS[level], _DOWN[kind]))
     for kind, (name, down) in _MAPS.items():
         boxes[kind] = Box((name,), sketch.QUIET, (_ACROSS["coarse"] / 2, down))
@@ -108,4 +108,4 @@ def _step_box(step: Step) -> Box:
     tone = sketch.DOUBTED if any(assumption.doubt for assumption in step.assumes) else tone
     heading = f"{operation.name}: {operation.formula}" if step.inputs else operation.name
     shown = quantity.shown if isinstance(quantity, Drawn) else quantity
-    return Box((heading, bare(shown), f"{step.type.kind.replace('_', ' ')}, on {step.type.support}"), tone)
+    return Box((heading, short_name(shown), f"{step.type.kind.replace('_', ' ')}, on {step.type.support}"), tone)

@@ -13,8 +13,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from ...catalog.geometry.pieces import overlay
 from ...catalog.overlap import Polygons
 from ...operations.statistics.class_space import between_extremes
-from .flat import Flat, frame_of
 from .marks import backdrop
+from .projection import Projected, frame_of
 
 SWEEP = np.linspace(1.1, 3.5, 25)
 _INSET = 0.08
@@ -38,7 +38,7 @@ def squares(shapes: np.ndarray, across: int) -> np.ndarray:
 class Grid:
     """The cells that get a chart, and the share of each cell's people that each region holds."""
 
-    ground: Flat
+    ground: Projected
     cells: np.ndarray
     region: np.ndarray
     cell: np.ndarray
@@ -47,7 +47,7 @@ class Grid:
     """The share of the people who would have to change cells for all the ground to be equally dense."""
 
     @classmethod
-    def over(cls, ground: Flat, people: np.ndarray, across: int) -> Grid:
+    def over(cls, ground: Projected, people: np.ndarray, across: int) -> Grid:
         cells = squares(ground.shapes, across)
         pieces = overlay(Polygons(ground.shapes.copy()), Polygons(cells))
         held = pieces.per_target(on_pieces := people[pieces.source] * pieces.share)
@@ -60,7 +60,7 @@ class Grid:
 
     @property
     def frame(self) -> np.ndarray:
-        return frame_of([self.ground, Flat(self.cells, None)])
+        return frame_of([self.ground, Projected(self.cells, None)])
 
     def means(self, grades: np.ndarray) -> np.ndarray:
         """A row for each cell, from a row for each region."""
@@ -68,10 +68,11 @@ class Grid:
 
     def painter(self, charts: list[Outlines], colours: list[str], lines: np.ndarray | None) -> Callable[[Axes], None]:
         def paint(axes: Axes) -> None:
-            backdrop(self.ground, self.frame, axes)
+            land = backdrop(self.ground, self.frame, axes)
             if lines is not None:
                 bent = [shapely.get_coordinates(line) for line in lines]
-                axes.add_collection(LineCollection(bent, colors="#6b7785", linewidths=0.4, zorder=2), autolim=False)
+                grid = LineCollection(bent, colors="#6b7785", linewidths=0.4, zorder=2)
+                axes.add_collection(grid, autolim=False).set_clip_path(land, axes.transData)
             polygons, fills, boxes = [], [], shapely.bounds(self.cells)
             for (left, bottom, right, _), outlines in zip(boxes, charts, strict=True):
                 for outline, code in [(_box(0, 1, 1), -1), *outlines]:
@@ -90,13 +91,8 @@ def bars(grades: np.ndarray) -> list[Outlines]:
     """For each row, a bar for each class: its height is the membership, and its width the proportional membership."""
     widths = between_extremes(grades)
     ends, heights = (widths / widths.sum(axis=1, keepdims=True)).cumsum(axis=1), grades / grades.max()
-    return [
-        [
-            (_box(left, right, high), code)
-            for code, (left, right, high) in enumerate(zip([0, *end[:-1]], end, height, strict=True))
-        ]
-        for end, height in zip(ends, heights, strict=True)
-    ]
+    starts = np.pad(ends[:, :-1], [(0, 0), (1, 0)])
+    return [[(_box(*bar), code) for code, bar in enumerate(chart)] for chart in np.dstack([starts, ends, heights])]
 
 
 def streams(grades: np.ndarray) -> list[Outlines]:

@@ -21,10 +21,10 @@ from ..search.graph import Search
 from ..search.routes import Route
 from ..search.states import PaperScope
 from ..search.steps import Step
-from .words import bare
+from .words import short_name
 
 STYLES = ("charts", "cartogram", "sweep", "alternatives")
-"""Those of memberships, which `uncertain.py` draws. The others are declared operations."""
+"""Those of memberships, which `memberships.py` draws. The others are declared operations."""
 
 
 def styles(kind: Kind | None = None) -> list[str]:
@@ -49,7 +49,7 @@ def mapped(route: Route, situation: Situation, style: str | None = None) -> Rout
     style = _known(style) if style else next(iter(styles(answer.kind)), None)
     if style is None:
         cause = f"{name} is {noun(answer)}, which no map shows."
-        raise Refusal("unmappable", cause, [f"If it is a class: {declare_flag(bare(answer), 'nominal')}"])
+        raise Refusal("unmappable", cause, [f"If it is a class: {declare_flag(short_name(answer), 'nominal')}"])
     if step := _steps_to(Drawn(style, answer), route):
         return replace(route, step=step, search=None)
 

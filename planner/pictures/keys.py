@@ -13,17 +13,29 @@ import pandas as pd
 import shapely
 
 from ...catalog.refusal import optional
-from ...operations.statistics.hues import hues
+from ...operations.statistics.colours import MUTED
 from .breaks import SCHEMES, breaks
-from .flat import Flat
-from .words import figure, figures
+from .projection import Projected
+from .words import number_text, number_texts
 
-CLASSES = 6
+DEFAULT_CLASSES = 6
 SHADES = (0, 0.2, 0.4, 0.6, 1)
 NO_VALUE = "No value"
 GAIN, LOSS = "#2171b5", "#d95f02"
-_MUTED = ["#88ccee", "#ddcc77", "#cc6677", "#117733", "#332288", "#44aa99", "#882255", "#999933", "#aa4499"]
-"""Paul Tol's muted scheme. It and the ColorBrewer ramps can be read with the common kinds of colour blindness."""
+_RAMPS = (
+    ("#adedff", "#65b3c9", "#338ba2", "#006276"),
+    ("#f5df4d", "#c9b306", "#938200", "#635700"),
+    ("#fbb9c5", "#d98e9c", "#b16675", "#813f4e"),
+    ("#cdefb8", "#a0c787", "#7ba162", "#55753f"),
+    ("#cbc3ff", "#a998fb", "#8168db", "#5b39b1"),
+    ("#a5f2d9", "#5cc9a8", "#14a07d", "#006b4d"),
+    ("#ffc2ea", "#ee85c6", "#c74697", "#8f1560"),
+    ("#e0dfd7", "#b4b3a6", "#858475", "#555446"),
+    ("#f0cbff", "#d78ff5", "#b350da", "#8319a8"),
+)
+"""For each colour of `MUTED`, a shade for each band between the `SHADES`."""
+MOST_RAMPS, SAFE_RAMPS = len(_RAMPS), 5
+"""The first five were chosen so that no shade looks like one of another ramp under any kind of dichromacy."""
 _REST = "#bbbbbb"
 
 
@@ -37,7 +49,7 @@ class Ranges:
 
     def classes_of(self, values: np.ndarray) -> np.ndarray:
         """The class of each value, and -1 for none."""
-        values = steady(values)
+        values = denoised(values)
         return np.where(np.isnan(values), -1, np.searchsorted(self.edges[1:-1], values, side="right"))
 
 
@@ -53,9 +65,9 @@ class Swatches:
 
 @dataclass(frozen=True, eq=False)
 class Shades(Swatches):
-    """A run of swatches for each of the `classes`, from light to dark, with one for each band between the `SHADES`."""
+    """A run of swatches for each class, from light to dark, with one for each band between the `SHADES`."""
 
-    classes: Sequence[str]
+    ramps: Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +79,7 @@ class Circles:
     signed: bool
 
     def radii(self, values: np.ndarray) -> np.ndarray:
-        return self.radius * np.sqrt(np.abs(steady(values)) / self.largest)
+        return self.radius * np.sqrt(np.abs(denoised(values)) / self.largest)
 
     @property
     def samples(self) -> np.ndarray:
@@ -83,7 +95,7 @@ class Circles:
 Key = Ranges | Swatches | Circles
 
 
-def steady(values: np.ndarray) -> np.ndarray:
+def denoised(values: np.ndarray) -> np.ndarray:
     """Numbers without the rounding noise that would part equal values. What is not finite is NaN."""
     numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
@@ -91,15 +103,17 @@ def steady(values: np.ndarray) -> np.ndarray:
     return np.char.mod("%.12g", numbers).astype(float)
 
 
-def ranges(values: np.ndarray, classes: int | Sequence[float] = CLASSES, scheme: str | None = None) -> Key:
+def ranges(values: np.ndarray, classes: int | Sequence[float] = DEFAULT_CLASSES, scheme: str | None = None) -> Key:
     """`classes` is their number, or the breaks between them. Values of both signs get a diverging ramp about 0."""
-    known = steady(values)
+    known = denoised(values)
     known = known[~np.isnan(known)]
     if not len(known):
         return Swatches([], [], {})
     low, high = known.min(), known.max()
     if isinstance(classes, int):
         inner, used = breaks(known, classes, scheme)
+        if used != "equal" and (known % 1 == 0).all():  # Whole numbers fall in the same classes with whole breaks.
+            inner = np.unique(np.ceil(inner))
     else:
         inner, used = np.unique(np.array(classes, float)), ""
     edges = np.concatenate([[min([low, *inner])], inner, [max([high, *inner])]])
@@ -121,36 +135,36 @@ def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, st
     names = {value: f"{value:.15g}" if numeric else str(value) for value in counts.index}
     if fixed and set(names.values()) <= set(fixed):
         return Swatches(list(fixed), list(fixed.values()), {key: list(fixed).index(names[key]) for key in names})
-    if ranked and numeric and len(names) > len(_MUTED) + 1:
+    if ranked and numeric and len(names) > len(MUTED) + 1:
         return ranges(values)
-    room = len(names) if ranked and numeric else len(_MUTED)
+    room = len(names) if ranked and numeric else len(MUTED)
     shown = sorted(list(names)[:room], key=float if numeric else str)
     labels = [names[value] for value in shown]
-    colours = sequence(len(shown)) if ranked and numeric else _MUTED[: len(shown)]
+    colours = sequence(len(shown)) if ranked and numeric else list(MUTED[: len(shown)])
     if rest := list(names)[room:]:
         labels, colours = [*labels, f"{len(rest):,} others" if rest[1:] else names[rest[0]]], [*colours, _REST]
     return Swatches(labels, colours, dict.fromkeys(rest, room) | {value: at for at, value in enumerate(shown)})
 
 
-def shades(classes: np.ndarray, sureness: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, Shades]:
-    """A hue for each class and a lightness for a sureness from 0 to 1: the texts that stand for both, and their key."""
+def shades(classes: np.ndarray, typicality: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, Shades]:
+    """A hue for each class and a lightness for its typicality: the texts that stand for both, and their key."""
     bands = list(pairwise(SHADES))
-    ramps = zip(*(hues(len(names), strength) for strength in np.linspace(0.1, 1, len(bands))), strict=True)
     labels = [f"{name}, {low:g} to {high:g}" for name in names for low, high in bands]
     texts, places = np.full(len(classes), None), {}
     for row in np.flatnonzero(~pd.isna(classes)):
-        texts[row] = text = f"{classes[row]}, {sureness[row]:.2f}"
-        places[text] = names.index(classes[row]) * len(bands) + bisect(SHADES[1:-1], round(sureness[row], 2))
-    return texts, Shades(labels, [colour for ramp in ramps for colour in ramp], places, names)
+        texts[row] = text = f"{classes[row]}, {typicality[row]:.2f}"
+        places[text] = names.index(classes[row]) * len(bands) + bisect(SHADES[1:-1], round(typicality[row], 2))
+    ramps = dict(zip(names, _RAMPS, strict=False))
+    return texts, Shades(labels, [colour for ramp in ramps.values() for colour in ramp], places, ramps)
 
 
-def circles(layers: Sequence[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Circles:
+def circles(layers: Sequence[tuple[np.ndarray, Projected]], frame: np.ndarray) -> Circles:
     """One scale for all these layers, on which no circle is huge and together they cover a fifth of the ground."""
-    amounts = [np.nan_to_num(steady(values)) for values, _ in layers]
+    amounts = [np.nan_to_num(denoised(values)) for values, _ in layers]
     sizes = np.abs(np.concatenate(amounts))
     smallest, largest = (sizes[sizes > 0].min(), sizes.max()) if sizes.any() else (1.0, 1.0)
     width, height = frame[2:] - frame[:2]
-    ground = max(np.nansum(shapely.area(flat.shapes)) for _, flat in layers) or width * height / 2
+    ground = max(np.nansum(shapely.area(projected.shapes)) for _, projected in layers) or width * height / 2
     units = max(1, *(np.abs(each).sum() / largest for each in amounts))
     radius = min(np.sqrt(ground / 5 / np.pi / units), 0.055 * max(width, height))
     return Circles(smallest, largest, radius, any((each < 0).any() for each in amounts))
@@ -158,15 +172,16 @@ def circles(layers: Sequence[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Cir
 
 def edge_texts(key: Ranges) -> list[str]:
     """Breaks are printed in full, and the least and greatest value rounded."""
-    ends, inner = figures(key.edges), key.edges[1:-1]
+    ends, inner = number_texts(key.edges), key.edges[1:-1]
     whole = [
-        text if float(f"{edge:.3g}") == edge else figure(edge, 12) for edge, text in zip(inner, ends[1:], strict=False)
+        text if float(f"{edge:.3g}") == edge else number_text(edge, 12)
+        for edge, text in zip(inner, ends[1:], strict=False)
     ]
     return [ends[0], *whole, ends[-1]]
 
 
 def sequence(count: int, ramp: str = "YlGnBu") -> list[str]:
-    """Colours from light to dark."""
+    """Colours from light to dark. ColorBrewer's ramps can be read with the common kinds of colour blindness."""
     return _ramp(ramp, np.linspace(0.1, 0.9, count) if count != 1 else np.array([0.45]))
 
 

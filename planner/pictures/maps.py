@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ...catalog.files.whole import check_target, whole_file
 from ...catalog.refusal import Refusal, listed, optional, suggestion
@@ -21,12 +22,13 @@ from ..plans import Plan
 from ..running.execution import Outcome, execute
 from ..running.result import assemble
 from ..search.steps import arrows
-from . import uncertain
+from . import memberships
 from .breaks import MOST_CLASSES, SCHEMES
 from .goals import STYLES, is_one_value, mapped, style_of
-from .keys import CLASSES
+from .keys import DEFAULT_CLASSES
 from .panels import Panel, Panels
 from .plates import Plate, chart_plate
+from .words import value_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,11 +82,11 @@ def map_of(
     plan: Plan,
     style: str | None = None,
     *,
-    classes: int | Sequence[float] = CLASSES,
+    classes: int | Sequence[float] = DEFAULT_CLASSES,
     scheme: str | None = None,
     title: str | None = None,
     with_sources: bool = False,
-    cells: int = uncertain.CELLS,
+    cells: int = memberships.CELLS,
 ) -> Map:
     """Run a plan and draw each answer: a rate as a choropleth, an amount as circles, a class as a categorical map.
 
@@ -92,7 +94,8 @@ def map_of(
     the breaks between them, and `scheme` is natural, quantiles, equal, headtail, stdmean or boxplot.
     Memberships can be drawn as charts, cartogram or sweep, on a grid `cells` wide, and as alternatives.
     """
-    _check(plan, classes := int(classes) if isinstance(classes, Integral) else classes, scheme)
+    classes = int(classes) if isinstance(classes, Integral) else classes
+    _check(plan, classes, scheme)
     if style is not None and style.lower() in STYLES:
         return _titled(_of_memberships(plan, style.lower(), cells), title)
     charted = [route for route in plan.routes if is_one_value(route)]
@@ -109,23 +112,34 @@ def map_of(
         group += _charts(outcome, alone=not group) if style is None or not group else []
     panels = [panel for group in groups for panel in group]
 
-    notes = [
-        f"{name} is an amount, and its {style_of(route)} map would mostly show how large each region is. It is "
-        f"drawn per km² ({arrows(route.step.chain[-2:])}); for another base, add 'per COLUMN' to the question."
-        for name, before, route in zip(plan.names, plan.routes, drawn.routes, strict=True)
-        if route.reading.goal != before.reading.goal
-    ]
-    notes += _assumed(Plan(plan.situation, [*drawn.routes, *charted]))
-    if partly := int(result["coverage"].between(0, 0.99, inclusive="neither").sum()):
-        notes.append(
-            f"Partly covered by the sources: {partly:,} of {len(result):,} regions, which show that part's value."
-        )
+    notes = [*_per_area_notes(plan, drawn), *_assumed(Plan(plan.situation, [*drawn.routes, *charted]))]
+    notes += _result_notes(done, result)
     paired = all(len(group) == 2 for group in groups)
     return _titled(Map(panels, notes, 2 if paired or len(panels) == 4 else 3), title)
 
 
 def _titled(sheet: Map, title: str | None) -> Map:
     return replace(sheet, panels=[replace(sheet.panels[0], title=title), *sheet.panels[1:]]) if title else sheet
+
+
+def _per_area_notes(asked: Plan, drawn: Plan) -> list[str]:
+    return [
+        f"{name} is an amount, and its {style_of(route)} map would mostly show how large each region is. It is "
+        f"drawn per km² ({arrows(route.step.chain[-2:])}); for another base, add 'per COLUMN' to the question."
+        for name, before, route in zip(asked.names, asked.routes, drawn.routes, strict=True)
+        if route.reading.goal != before.reading.goal
+    ]
+
+
+def _result_notes(done: list[Outcome], result: pd.DataFrame) -> list[str]:
+    """What statistics say of their own answers, and how many regions the sources cover only in part."""
+    statistics = [outcome for outcome in done if isinstance(outcome.route.step.type.quantity, Statistic)]
+    notes = list(dict.fromkeys(note for outcome in statistics for note in outcome.findings[-1].notes))
+    if partly := int(result["coverage"].between(0, 0.99, inclusive="neither").sum()):
+        notes.append(
+            f"Partly covered by the sources: {partly:,} of {len(result):,} regions, which show that part's value."
+        )
+    return notes
 
 
 def _assumed(plan: Plan) -> list[str]:
@@ -141,14 +155,23 @@ def _charts(outcome: Outcome, *, alone: bool) -> list[Plate]:
         cause = f"{outcome.route.reading.want.text} is one value for the whole map, and has no chart."
         raise Refusal("nothing-to-draw", cause, ["`tensity run` prints it."])
     shown = figures[:MOST_MAPS] if alone or len(figures) == 1 else []
-    return [chart_plate(each, arrows(step.chain)) for each in shown]
+    return [chart_plate(each, _in_figures(outcome) if alone else arrows(step.chain)) for each in shown]
+
+
+def _in_figures(outcome: Outcome) -> str:
+    """The one answer that a chart illustrates, with its p-value if it has one."""
+    if not isinstance(call := outcome.route.step.type.quantity, Statistic):
+        return arrows(outcome.route.step.chain)
+    figures = {call.function: outcome.values} | ({"p": outcome.columns["p"]} if "p" in outcome.columns else {})
+    known = {name: values[pd.notna(values)] for name, values in figures.items()}
+    return ", ".join(f"{name} = {value_text(values[0])}" for name, values in known.items() if len(values))
 
 
 def _of_memberships(plan: Plan, style: str, cells: int) -> Map:
     if not (isinstance(cells, Integral) and 2 <= cells <= MOST_CELLS):
         raise Refusal("bad-option", f"A grid of charts has 2 to {MOST_CELLS} cells along its longer side, not {cells}.")
     optional("matplotlib", "maps")
-    made = [uncertain.pictures_of(route, style, cells) for route in plan.routes]
+    made = [memberships.pictures_of(route, style, cells) for route in plan.routes]
     notes = dict.fromkeys(note for _, notes in made for note in notes)
     return Map([panel for panels, _ in made for panel in panels], [*notes, *_assumed(plan)], 2)
 
@@ -159,10 +182,8 @@ def _check(plan: Plan, classes: int | Sequence[float], scheme: str | None) -> No
     if scheme is not None and scheme not in SCHEMES:
         raise Refusal("bad-option", f"There is no scheme {scheme}.", [suggestion(scheme, SCHEMES)])
     count = classes if isinstance(classes, int) else 0
-    if isinstance(classes, list | tuple | np.ndarray) and all(
-        isinstance(at, Real) and np.isfinite(at) for at in classes
-    ):
-        count = len(classes) + 1
+    if isinstance(classes, list | tuple | np.ndarray):
+        count = len(classes) + 1 if all(isinstance(at, Real) and np.isfinite(at) for at in classes) else 0
     if not 2 <= count <= MOST_CLASSES:
         cause = f"A map has 2 to {MOST_CLASSES} classes, given by their number or by the breaks between them."
         raise Refusal("bad-option", cause, ["Write, for example: --classes 5, or --breaks 10,20,50"])

@@ -23,7 +23,8 @@ def clipped(text: str, most: int) -> str:
 
 
 def wrapped(text: str, width: int, lines: int) -> list[str]:
-    return textwrap.wrap(printable(text), width, max_lines=lines, placeholder=" …")
+    spaced = re.sub(r",(?=[^\s\d])", ", ", printable(text))  # A call typed without spaces can then break at commas.
+    return textwrap.wrap(spaced, width, max_lines=lines, placeholder=" …")
 
 
 def tag(name: str, /, *content: Content, **attributes: object) -> Element:

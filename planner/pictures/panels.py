@@ -15,6 +15,7 @@ from ...catalog.labels import Kind
 from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Count, Quantity, published_rate
 from ...catalog.refusal import Refusal
+from ...operations.operands import CLASSES
 from ...operations.statistics.terms import Statistic
 from ..question.situation import Situation
 from ..running.execution import execute
@@ -22,10 +23,10 @@ from ..search.routes import Route, routes
 from ..search.steps import arrows
 from . import keys
 from .breaks import MOST_CLASSES
-from .flat import Flat, flatten, frame_of
 from .goals import mapped, style_of, styles
 from .keys import Circles, Key, Ranges
-from .words import bare, unit_of
+from .projection import Projected, frame_of, project
+from .words import short_name, unit_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Panel:
     style: str
     unit: str
     values: np.ndarray
-    flat: Flat
+    projected: Projected
     frame: np.ndarray
     """The bounds of the map."""
     key: Key
@@ -50,8 +51,8 @@ class Panel:
     def lacking(self) -> np.ndarray:
         """The rows that have a shape but no value."""
         key, values = self.key, self.values
-        blank = np.isnan(keys.steady(values)) if isinstance(key, Circles) else key.classes_of(values) < 0
-        return blank & ~shapely.is_missing(self.flat.shapes)
+        blank = np.isnan(keys.denoised(values)) if isinstance(key, Circles) else key.classes_of(values) < 0
+        return blank & ~shapely.is_missing(self.projected.shapes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +76,10 @@ class Panels:
 
     situation: Situation
     result: gpd.GeoDataFrame
-    classes: int | Sequence[float] = keys.CLASSES
+    classes: int | Sequence[float] = keys.DEFAULT_CLASSES
     scheme: str | None = None
     shading: bool = True
-    _flats: dict[Layer, Flat] = field(default_factory=dict)
+    _projections: dict[Layer, Projected] = field(default_factory=dict)
 
     def of(self, route: Route, *, sources: bool) -> list[Panel]:
         """The map that a route ends in, after those of its sources. Maps of one quantity share their key."""
@@ -86,44 +87,50 @@ class Panels:
         how = f"{arrows(route.step.chain)} ({'exact' if route.step.exact else 'estimate'})"
         answer = _Shown(name, how, style_of(route), route.reading.goal.quantity, self.result[name].to_numpy(), target)
         shown = [*(self._sources(route, answer) if sources else ()), answer]
-        flats = {each: self._flat(each.layer) for each in shown}
+        projections = {each: self._project(each.layer) for each in shown}
         frames = {
-            each: frame_of([other for other in flats.values() if other.crs == flat.crs]) for each, flat in flats.items()
+            each: frame_of([other for other in projections.values() if other.crs == projected.crs])
+            for each, projected in projections.items()
         }
         panels, shared = [], {}
         for each in shown:
             if each.measured not in shared:
-                alike = [(other.values, flats[other]) for other in shown if other.measured == each.measured]
+                alike = [(other.values, projections[other]) for other in shown if other.measured == each.measured]
                 shared[each.measured] = self._key(each, alike, frames[each])
-            title, unit = (
-                f"{each.name} on {each.layer.name}".replace("`", ""),
-                unit_of(each.quantity, route.reading.labels),
-            )
-            look = flats[each], frames[each], shared[each.measured]
+            title = f"{each.name} on {each.layer.name}".replace("`", "")
+            unit = unit_of(each.quantity, route.reading.labels)
+            look = projections[each], frames[each], shared[each.measured]
             panels.append(Panel(title, each.subtitle, each.style, unit, each.values, *look, each.layer))
-        return [*panels[:-1], self._shaded(panels[-1], answer)] if self.shading else panels
+        return [*panels[:-1], *self._with_classes(panels[-1], answer)] if self.shading else panels
 
-    def _shaded(self, panel: Panel, shown: _Shown) -> Panel:
-        """Typicality is drawn as the lightness of its class's hue."""
+    def _with_classes(self, panel: Panel, shown: _Shown) -> list[Panel]:
+        """Typicality is drawn as the lightness of its class's hue. Many classes get a plain map of their own too."""
         record, column = self.result.attrs["tensity"], f"{shown.name}_class"
         is_typicality = isinstance(shown.quantity, Statistic) and shown.quantity.function == "typicality"
         if not is_typicality or column not in record["answers"][shown.name]["more_columns"]:
-            return panel
-        texts, key = keys.shades(self.result[column].to_numpy(), shown.values, list(record["colours"][shown.name]))
-        return replace(panel, style="categorical", unit="class and typicality", values=texts, key=key)
+            return [panel]
+        classes, colours = self.result[column].to_numpy(), record["colours"][shown.name]
+        key = keys.swatches(classes, fixed=colours)
+        title = f"Classes of {shown.layer.name}"
+        plain = replace(panel, title=title, subtitle="", style="categorical", unit="class", values=classes, key=key)
+        if len(colours) > keys.MOST_RAMPS:
+            return [plain, panel]
+        texts, key = keys.shades(classes, shown.values, list(colours))
+        shaded = replace(panel, style="categorical", unit="class and typicality", values=texts, key=key)
+        return [shaded] if len(colours) <= keys.SAFE_RAMPS else [plain, shaded]
 
-    def _flat(self, layer: Layer) -> Flat:
+    def _project(self, layer: Layer) -> Projected:
         if not self.situation.target.has_geometry:
             cause = f"{self.situation.target.name} has no shapes, so there is nothing to draw."
             raise Refusal("nothing-to-draw", cause, ["Name its boundaries: --on FILE"])
-        if not self._flats:
-            self._flats[self.situation.target] = flatten(self.result.geometry)
-        if layer not in self._flats:
+        if not self._projections:
+            self._projections[self.situation.target] = project(self.result.geometry)
+        if layer not in self._projections:
             geometry = gpd.GeoSeries(layer.geometry.to_numpy(), crs=layer.crs)
-            self._flats[layer] = flatten(geometry, like=self._flats[self.situation.target])
-        return self._flats[layer]
+            self._projections[layer] = project(geometry, like=self._projections[self.situation.target])
+        return self._projections[layer]
 
-    def _key(self, shown: _Shown, alike: list[tuple[np.ndarray, Flat]], frame: np.ndarray) -> Key:
+    def _key(self, shown: _Shown, alike: list[tuple[np.ndarray, Projected]], frame: np.ndarray) -> Key:
         values = np.concatenate([values for values, _ in alike])
         if shown.style == "proportionalSymbols":
             return keys.circles(alike, frame)
@@ -135,11 +142,8 @@ class Panels:
         """Those that an operation gave its classes, or a ramp for a column whose categories have an order."""
         if isinstance(column := shown.quantity, Column):
             dtype = self.situation.catalog.datasets[column.dataset].rows.column(column.name).dtype
-            if (
-                isinstance(dtype, pd.CategoricalDtype)
-                and dtype.ordered
-                and len(ranks := dtype.categories) <= MOST_CLASSES
-            ):
+            ranks = dtype.categories if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else ()
+            if 0 < len(ranks) <= MOST_CLASSES:
                 return dict(zip(map(str, ranks), keys.sequence(len(ranks)), strict=True))
         return self.result.attrs["tensity"].get("colours", {}).get(shown.name)
 
@@ -153,7 +157,7 @@ class Panels:
         if len(own := set(layers.values())) == 1 and (values := self._at_home(route, layer := own.pop())) is not None:
             return [replace(answer, subtitle="source", values=values, layer=layer)]
         return [
-            _Shown(bare(column), "source", style, column, _read(column, operands.catalog), layer)
+            _Shown(short_name(column), "source", style, column, _read(column, operands.catalog), layer)
             for column, layer in layers.items()
             for style in styles(column.kind)[:1]
         ]
@@ -171,5 +175,5 @@ class Panels:
 
 
 def _read(column: Column, catalog: Catalog) -> np.ndarray:
-    is_class = column.kind in (Kind.NOMINAL, Kind.ORDINAL)
+    is_class = column.kind in CLASSES
     return catalog.datasets[column.dataset].classes(column.name) if is_class else catalog.values(column)

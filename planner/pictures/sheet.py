@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.patches import Circle, Rectangle
 
-from .flat import km_per_unit
 from .keys import GAIN, LOSS, NO_VALUE, SHADES, Circles, Ranges, Shades, edge_texts
 from .marks import CIRCLE, MISSING, draw
 from .markup import clipped, wrapped
 from .panels import Panel
 from .plates import Plate
+from .projection import km_per_unit
 from .sketch import FAINT, INK
-from .words import figure, figures
+from .words import number_text, number_texts
 
 _MARGIN, _ROW, _SWATCH = 0.25, 0.2, 0.13
 _FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Nirmala UI", "Arial Unicode MS")
@@ -82,6 +82,7 @@ def sheet(panels: Sequence[Panel | Plate], notes: Sequence[str], across: int) ->
             page.maps.append((panel, x + (width - wide) / 2, y + (tallest - high) / 2, wide, high))
         y += tallest + 0.14
         y = max(_legend(page, panel, x, y, width, inches[x]) for x, panel in row.items()) + 0.12
+        y += _MARGIN / 2 if first + across < len(panels) else 0
     for note in notes:
         y = page.paragraph(_MARGIN, y, note, page.width - 2 * _MARGIN, 7, color=FAINT)
     return page.finish(y + _MARGIN / 2)
@@ -124,12 +125,12 @@ def _entries(page: _Page, entries: list[tuple[str, dict[str, Any]]], x: float, y
 
 def _shades(page: _Page, key: Shades, x: float, y: float, width: float) -> float:
     """A ramp for each class, in columns, with the bands' edges over each column."""
-    bands, names = len(SHADES) - 1, [clipped(name, int(width * 8)) for name in key.classes]
+    bands, names = len(SHADES) - 1, [clipped(name, int(width * 8)) for name in key.ramps]
     column = 0.26 * bands + 0.4 + 0.068 * max(map(len, names))
     across = max(int(width / column), 1)
-    for at, name in enumerate(names):
+    for at, (name, ramp) in enumerate(zip(names, key.ramps.values(), strict=True)):
         left, middle = x + 0.04 + at % across * column, y + (at // across + 1.2) * _ROW
-        for band, colour in enumerate(key.colours[at * bands : (at + 1) * bands]):
+        for band, colour in enumerate(ramp):
             page.paper.add_patch(Rectangle((left + 0.26 * band, middle - _SWATCH / 2), 0.26, _SWATCH, facecolor=colour))
         page.write(left + 0.26 * bands + 0.07, middle, name)
         for band, edge in enumerate(SHADES if at < across else ()):
@@ -155,7 +156,7 @@ def _colour_bar(page: _Page, key: Ranges, x: float, y: float, width: float) -> f
 def _circles(page: _Page, key: Circles, x: float, y: float, inches: float) -> float:
     radii = key.radii(key.samples) * inches
     middle = y + max(radii[-1], _ROW / 2)
-    for radius, text in zip(radii, figures(key.samples), strict=True):
+    for radius, text in zip(radii, number_texts(key.samples), strict=True):
         page.paper.add_patch(Circle((x + radius, middle), radius, facecolor=GAIN, linewidth=0, **CIRCLE))
         page.write(x + 2 * radius + 0.05, middle, text)
         x += 2 * radius + 0.25 + 0.07 * len(text)
@@ -163,12 +164,17 @@ def _circles(page: _Page, key: Circles, x: float, y: float, inches: float) -> fl
 
 
 def _scale_bar(page: _Page, panel: Panel, right: float, y: float, inches: float) -> None:
-    if (km := km_per_unit(panel.flat.crs, panel.frame)) is None:
+    if (km := km_per_unit(panel.projected.crs, panel.frame)) is None:
         return
     most = 0.8 * km / inches
     length = max(each for each in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(most)) if each <= most)
     left = right - length / km * inches
     page.paper.plot([left, left, right, right], [y - 0.03, y + 0.02, y + 0.02, y - 0.03], color=FAINT, lw=0.8)
     page.write(
-        left - 0.06, y, f"{figure(length)} km" if length >= 1 else f"{figure(length * 1000)} m", 7, FAINT, ha="right"
+        left - 0.06,
+        y,
+        f"{number_text(length)} km" if length >= 1 else f"{number_text(length * 1000)} m",
+        7,
+        FAINT,
+        ha="right",
     )

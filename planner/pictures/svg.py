@@ -7,7 +7,7 @@ from itertools import pairwise
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element
 
-from .layers import lay_out
+from .layout import lay_out
 from .markup import clipped, tag, wrapped
 from .sketch import FAINT, INK, MARK, Arrow, Box, Point, Sketch
 

@@ -5,26 +5,32 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ...catalog.labels import Label
+from ...catalog.labels import Kind, Label
 from ...catalog.quantities import (
     AREA,
-    KM2_PER,
     Absent,
+    Applied,
     Arithmetic,
     Column,
     Count,
     Quantity,
     Ratio,
+    area_in_words,
     published_rate,
     spoken,
     unscaled,
 )
 
+_CALLED = {"majority": "largest class", "shares": "largest class", "memberships": "highest membership"}
 
-def bare(quantity: Quantity) -> str:
+
+def short_name(quantity: Quantity) -> str:
     """A quantity with its columns' own names, and their layers' only where two columns share a name."""
     columns = [column for column in quantity.columns() if not isinstance(column, Count)]
     names = {str(column): column.name for column in columns}
@@ -36,6 +42,9 @@ def bare(quantity: Quantity) -> str:
 
 def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
     """What a legend's numbers count: `kWh per km²`, `poor as % of pop`. It claims no unit that is not known."""
+    if isinstance(quantity, Applied):  # The title has the whole call.
+        usual = "class" if quantity.kind is Kind.NOMINAL else quantity.function.replace("_", " ")
+        return _CALLED.get(quantity.function, usual)
     scale, inner = unscaled(quantity)
     if not isinstance(inner, Ratio) or scale <= 0:
         return _with_unit(quantity)
@@ -49,21 +58,20 @@ def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
 
 
 def _with_unit(quantity: Quantity) -> str:
-    return f"{bare(quantity)} ({quantity.unit})" if quantity.unit else bare(quantity)
+    return f"{short_name(quantity)} ({quantity.unit})" if quantity.unit else short_name(quantity)
 
 
 def _per(amount: str, base: Quantity, scale: float) -> str:
     if base == AREA:
-        unit = next((unit for unit, km2 in KM2_PER.items() if math.isclose(km2, scale)), f"{figure(scale)} km²")
-        return f"{amount} per {re.sub('2$', '²', unit)}"
+        return f"{amount} per {area_in_words(scale)}"
     word = base.word if isinstance(base, Absent) else f"region of {base.dataset}" if isinstance(base, Count) else None
-    word = word or bare(base)
+    word = word or short_name(base)
     if math.isclose(scale, 100):
         return f"{amount} as % of {word}" if amount else f"% of {word}"
-    return f"{amount} per {'' if scale == 1 else figure(scale) + ' '}{word}".strip()
+    return f"{amount} per {'' if scale == 1 else number_text(scale) + ' '}{word}".strip()
 
 
-def figure(value: float, digits: int = 3) -> str:
+def number_text(value: float, digits: int = 3) -> str:
     """A number to at least so many significant digits, with thousands marked and a true minus sign."""
     if value and not 1e-5 <= abs(value) < 1e15:
         return f"{value:.{digits}g}".replace("-", "−")
@@ -72,7 +80,15 @@ def figure(value: float, digits: int = 3) -> str:
     return "−" * bool(value < 0) + (text.rstrip("0").rstrip(".") if places else text)
 
 
-def figures(values: np.ndarray | list[float]) -> list[str]:
+def value_text(value: Any) -> str:
+    if pd.isna(value) is True:
+        return "no value"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    return f"{value:,}" if isinstance(value, Integral) else number_text(float(value), 4)
+
+
+def number_texts(values: np.ndarray | list[float]) -> list[str]:
     """Numbers that stand together, with as many digits as it takes to tell them apart. Millions are shortened."""
     texts: list[str] = []
     for digits in range(3, 18):
@@ -85,5 +101,5 @@ def figures(values: np.ndarray | list[float]) -> list[str]:
 def _short(value: float, digits: int) -> str:
     for size, mark in ((1e12, " tn"), (1e9, " bn"), (1e6, " M")):
         if size <= abs(value) < 1e15:
-            return figure(value / size, digits) + mark
-    return figure(value, digits)
+            return number_text(value / size, digits) + mark
+    return number_text(value, digits)

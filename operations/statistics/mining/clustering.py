@@ -18,7 +18,7 @@ from .data_space import stack_of, standardised
 from .summaries import SUMMARY, box_plot, summary
 
 ClusterCount = Annotated[int, Field(ge=2, le=MOST_CLASSES)]
-_MOST_ROUNDS, _STARTS, _SAMPLE = 300, 10, 20_000
+_MOST_ROUNDS, _SAMPLE = 300, 20_000
 _JITTER = 0.01
 """In standard deviations. It settles ties at the start, which rounding in areas would settle anew in each CRS."""
 
@@ -33,9 +33,9 @@ def _k_means(at: Study, points: np.ndarray, k: int, seed: int) -> tuple[np.ndarr
     random = np.random.default_rng(seed)
     sample = points[np.union1d(random.permutation(len(points))[:_SAMPLE], distinct[:k])]
     sample += random.normal(0, _JITTER, sample.shape)
-    k_means = library("sklearn.cluster").KMeans
+    k_means, starts = library("sklearn.cluster").KMeans, np.clip(50_000 // len(sample), 10, 50)
     with library("threadpoolctl").threadpool_limits(1):  # Threads would add up the centres in no fixed order.
-        start = k_means(k, n_init=_STARTS, random_state=seed).fit(sample)
+        start = k_means(k, n_init=starts, random_state=seed).fit(sample)
         fit = k_means(k, init=start.cluster_centers_, n_init=1, tol=0, max_iter=_MOST_ROUNDS).fit(points)
     if fit.n_iter_ == _MOST_ROUNDS:
         at.note(f"After {_MOST_ROUNDS} rounds, some regions still changed cluster: the data has no clear {k} groups.")

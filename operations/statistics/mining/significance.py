@@ -86,7 +86,7 @@ def is_drawn_from(at: Study, classes: str, values: str) -> bool:
 
 def _show_samples(at: Study, heading: str, title: str, samples: dict[str, np.ndarray]) -> None:
     at.table(title, [heading, *SUMMARY], [(name, *summary(values)) for name, values in samples.items()])
-    box_plot(at, title, heading, "value", samples)
+    box_plot(at, title, heading, at.name("a") if heading == "class" else "value", samples)
 
 
 def report_test(at: Study, title: str, symbol: str, value: float, columns: dict[str, float]) -> float:

@@ -119,9 +119,21 @@ def test_likeness_in_a_wave_reaches_a_quarter_of_its_length():
     assert answer("correlogram(x)", wave, "whole", X)[0] == pytest.approx(10.5, abs=2)
 
 
-def test_a_statistic_of_split_values_says_that_it_is_too_sure():
-    result = ask("moran(x)", row_of(1, 5, 2, 4), on=layer([(at / 2, at / 2 + 0.5) for at in range(8)]), declare=X)
-    assert any("surer than they are" in note for note in result.attrs["tensity"]["notes"])
+def test_splitting_noise_into_cells_makes_no_pattern_significant():
+    noise = board(np.random.default_rng(0).lognormal(size=(12, 12)))
+    wants = ["i = moran(x)", "a = local_moran(x)", "b = hot_spots(x)"]
+    result = ask(wants, noise, on="grid:300m", declare={"x": "intensive per area"}, method="area")
+    assert result["i"][0] > 0.5 and result["i_p"][0] > 0.05 and abs(result["i_z"][0]) < 2
+    assert (result[["a", "b"]] == "Not significant").all(axis=None)
+    assert any("wider neighbours" in note for note in result.attrs["tensity"]["notes"])
+
+
+def test_a_real_pattern_is_still_found_after_splitting():
+    rows, columns = np.indices((12, 12))
+    hill = board(np.exp(-((rows - 4) ** 2 + (columns - 4) ** 2) / 12))
+    wants = ["i = moran(x)", "b = hot_spots(x, neighbours='distance:1.5km')"]
+    result = ask(wants, hill, on="grid:700m", declare={"x": "intensive per area"}, method="area")
+    assert result["i_p"][0] < 0.01 and (result["b"] == "Hot spot").sum() > 20
 
 
 def test_refusals():

@@ -113,6 +113,15 @@ def test_a_large_layer_gives_back_the_model_that_made_it(model):
         assert abs(estimate - truth) < 3 * error < 0.5 * truth
 
 
+def test_splitting_regions_into_cells_adds_no_certainty():
+    x, y = np.random.default_rng(0).normal(size=(2, 100))
+    regions = layer([shapely.box(i, j, i + 1, j + 1) for i, j in np.ndindex(10, 10)], x=x, y=y)
+    kinds = {"x": "intensive", "y": "intensive"}
+    own, cut = (ask("spatial_error(y, x)", regions, on, declare=kinds) for on in (None, "grid:500m"))
+    errors = [result.attrs["tensity"]["tables"][0]["rows"][1][2] for result in (own, cut)]
+    assert 0.9 < errors[1] / errors[0] < 1.4
+
+
 def test_a_term_that_follows_from_others_is_named(columbus):
     refused = refusal("spatial_lag(CRIME, HOVAL, INC, 2 * INC)", columbus[0], declare=RATES)
     assert refused.code == "collinear" and "INC" in refused.cause and "HOVAL" not in refused.cause

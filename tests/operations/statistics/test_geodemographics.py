@@ -76,7 +76,7 @@ def test_given_classes_keep_their_members_and_a_class_of_one_has_finite_membersh
     result = ask(wants, regions, declare={"a": "intensive", "group": "nominal"})
     assert result["t"].tolist() == close([1 - 4 / 11, 1 - 2 / 9, 0, 1])
     assert result["t_class"].tolist() == list("xxxy") and np.isfinite(result["u_y"]).all()
-    assert "1 regions lie nearer" in result.attrs["tensity"]["notes"][0]
+    assert "In 1 of the regions" in result.attrs["tensity"]["notes"][0]
 
 
 def test_the_profile_is_binomial_where_all_regions_are_alike():

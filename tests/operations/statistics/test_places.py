@@ -8,7 +8,7 @@ import shapely
 from libpysal import examples
 
 from tensity.planner import ask
-from toys import answer
+from toys import answer, close, refusal
 
 KINDS = {"a": "intensive", "b": "intensive", "pop": "extensive"}
 QUESTIONS = [
@@ -72,3 +72,10 @@ def test_a_distance_of_one_cell_reaches_all_four_sides(crs):
 def test_many_points_on_one_spot_each_get_their_number_of_neighbours():
     stacked = grid(8).set_geometry(shapely.points(135_000 + np.arange(64) // 32, 455_000), crs=28992)
     assert answer("neighbour_count(a, neighbours='nearest:3')", stacked, declare=KINDS) == [3] * 64
+
+
+def test_a_map_of_mars_has_contiguity_but_no_distances():
+    earth = grid(3).to_crs(4326)
+    mars = earth.set_crs("IAU_2015:49900", allow_override=True)
+    assert answer("lag(a)", mars, declare=KINDS) == close(answer("lag(a)", earth, declare=KINDS))
+    assert refusal("lag(a, neighbours='nearest:2')", mars, declare=KINDS).code == "bad-crs"

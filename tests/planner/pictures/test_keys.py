@@ -59,7 +59,7 @@ def test_rounding_noise_makes_no_class():
     st.sampled_from([None, "natural", "quantiles", "equal"]),
 )
 def test_every_value_lies_in_the_class_that_the_legend_says(values, classes, scheme):
-    values = keys.steady(np.array(values, float))
+    values = keys.denoised(np.array(values, float))
     key = keys.ranges(np.append(values, [np.nan, np.inf]), classes, scheme)
     at = key.classes_of(values)
     assert ((key.edges[at] <= values) & (values <= key.edges[at + 1])).all()
@@ -88,3 +88,7 @@ def test_ranks_run_from_light_to_dark():
 def test_fixed_colours_keep_their_order_and_their_absent_classes():
     key = keys.swatches(np.array(["cold"], object), fixed={"hot": "#ff0000", "cold": "#0000ff"})
     assert (key.labels, key.classes_of(np.array(["cold"], object)).tolist()) == (["hot", "cold"], [1])
+
+
+def test_whole_numbers_get_whole_breaks():
+    assert keys.ranges(np.repeat([0.0, 1, 2, 5, 6, 7, 8, 9], 5), 8).edges.tolist() == [0, 1, 2, 4, 6, 7, 8, 9, 9]

@@ -11,7 +11,7 @@ from matplotlib.image import imread
 
 from tensity.planner import Refusal, plan
 from tensity.planner.pictures import map_of
-from tensity.planner.pictures.flat import EQUAL_EARTH, flatten
+from tensity.planner.pictures.projection import EQUAL_EARTH, project
 from toys import MOSAIC, NA, close, layer, lonlat, mosaic
 
 KINDS = MOSAIC | {"use": "nominal", "income": "order_statistic", "code": "identifier", "kwh": "extensive in kWh"}
@@ -111,17 +111,17 @@ def test_regions_have_their_colour_holes_are_open_and_the_missing_are_hatched(st
     source = layer([ring, shapely.box(3, 0, 6, 3), shapely.box(6, 0, 9, 3)], rate=[1, 9, NA], pop=[1, 1, 1])
     sheet = map_of(plan("rate", source, declare={"rate": "intensive per area"}), style)
     [panel], about = sheet.panels, painted(sheet)
-    for anchor, colour in zip(panel.flat.anchors[:2], panel.key.colours, strict=True):
+    for anchor, colour in zip(panel.projected.anchors[:2], panel.key.colours, strict=True):
         assert np.abs(about(anchor) - to_rgb(colour)).max() < 0.01
     assert about(source.centroid[0].coords[0]).min() == 1
-    assert about(panel.flat.anchors[2]).std() > 0.05
+    assert about(panel.projected.anchors[2]).std() > 0.05
     assert "No value (1)" in [text.get_text() for text in sheet.figure.axes[0].texts]
 
 
 def test_circles_have_areas_in_proportion_and_losses_another_colour():
     sheet = drawn("kwh")
     [panel], about = sheet.panels, painted(sheet)
-    gain, loss, _ = panel.flat.anchors
+    gain, loss, _ = panel.projected.anchors
     radius = panel.key.radius
     assert panel.key.radii(panel.values).tolist() == close([radius / 2, radius, 0])
     places = [gain, *(np.add(loss, [out * radius, 0]) for out in (0.8, 1.2))]
@@ -143,7 +143,7 @@ def test_sources_on_several_layers_are_drawn_column_by_column():
     asked = plan("kwh per homes", sources, "whole", declare=dict.fromkeys(["kwh", "homes"], "extensive"))
     panels = map_of(asked, with_sources=True).panels
     assert [panel.title for panel in panels] == ["kwh on a", "homes on b", "kwh per homes on whole"]
-    assert panels[1].flat.bounds == pytest.approx(panels[0].flat.bounds)
+    assert panels[1].projected.bounds == pytest.approx(panels[0].projected.bounds)
 
 
 def test_a_table_moved_by_a_crosswalk_is_drawn_if_the_target_has_shapes():
@@ -162,21 +162,21 @@ def test_ordered_categories_keep_their_order():
 
 @pytest.mark.parametrize("crs", [4326, 3857])
 def test_degrees_and_mercator_are_drawn_with_true_areas(crs):
-    flat = flatten(lonlat([(10, 59.5, 11, 60.5)]).to_crs(crs).geometry)
-    assert (flat.bounds[2:] - flat.bounds[:2]) / 1000 == pytest.approx([56.6, 111.4], rel=0.01)
+    projected = project(lonlat([(10, 59.5, 11, 60.5)]).to_crs(crs).geometry)
+    assert (projected.bounds[2:] - projected.bounds[:2]) / 1000 == pytest.approx([56.6, 111.4], rel=0.01)
 
 
 def test_the_antimeridian_is_crossed_and_the_world_is_whole():
     across = gpd.GeoSeries([shapely.Polygon([(179, 0), (-179, 0), (-179, 1), (179, 1)])], crs=4326)
-    assert np.ptp(flatten(across).bounds.reshape(2, 2), axis=0) / 1000 == pytest.approx([222.6, 110.6], rel=0.01)
-    assert flatten(lonlat([(-180, -60, 180, 80)]).geometry).crs == EQUAL_EARTH
+    assert np.ptp(project(across).bounds.reshape(2, 2), axis=0) / 1000 == pytest.approx([222.6, 110.6], rel=0.01)
+    assert project(lonlat([(-180, -60, 180, 80)]).geometry).crs == EQUAL_EARTH
 
 
 @pytest.mark.parametrize("shapes", [TRACTS.centroid, TRACTS.boundary, [TRACTS.geometry[0], None, shapely.Polygon()]])
 @pytest.mark.parametrize(("want", "style"), [("pop", None), ("rate", None), ("rate", "isopleth")])
 def test_points_lines_and_absent_shapes_are_drawn(shapes, want, style):
     sheet = drawn(want, style, source=TRACTS.set_geometry(list(shapes), crs=TRACTS.crs))
-    assert painted(sheet)(sheet.panels[0].flat.anchors[0]).min() < 0.9
+    assert painted(sheet)(sheet.panels[0].projected.anchors[0]).min() < 0.9
 
 
 @pytest.mark.parametrize(("name", "start"), [("m.PNG", b"\x89PNG"), ("m.svg", b"<?xml"), ("m.pdf", b"%PDF")])

@@ -16,12 +16,13 @@ from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 
 EQUAL_EARTH = CRS.from_epsg(8857)
+_WIDEST_WITH_SCALE_KM = 6000
 _WIDEST_LOCAL = 80
 """Degrees from the middle. Layers that reach further are drawn as a map of the world."""
 
 
 @dataclass(frozen=True, eq=False)
-class Flat:
+class Projected:
     """One shape for each row, or None. All are polygons, all lines or all points."""
 
     shapes: np.ndarray
@@ -56,21 +57,22 @@ class Flat:
         return *shapely.get_coordinates(parts, return_index=True), rows
 
 
-def flatten(geometry: gpd.GeoSeries, like: Flat | None = None) -> Flat:
+def project(geometry: gpd.GeoSeries, like: Projected | None = None) -> Projected:
     """A projected layer is drawn as it is; lon/lat and Mercator get an equal-area plane. `like` lends its plane."""
     layer = Layer("the map", gpd.GeoDataFrame(geometry=geometry.to_numpy(), crs=geometry.crs))
     shapes = layer.polygons.shapes if layer.is_regions else geometry.to_numpy()
-    shapes = np.where(shapely.is_empty(shapes), None, shapely.force_2d(shapes))  # pyright: ignore
+    shapes = shapely.force_2d(shapes)
+    shapes[shapely.is_empty(shapes)] = None
     dimensions = shapely.get_dimensions(shapes)
     if not (dimensions >= 0).any():
         raise Refusal("nothing-to-draw", "No row has a shape, so there is nothing to draw.")
     shapes[dimensions < dimensions.max()] = None
     if (crs := layer.crs) is None or not planes.on_earth(crs):
-        return Flat(shapes, crs)
+        return Projected(shapes, crs)
     plane = like.crs if like and like.crs and planes.on_earth(like.crs) else _plane(crs, shapes)
     shapes = planes.reproject(shapes, crs, plane)
     shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
-    return Flat(shapes, plane)
+    return Projected(shapes, plane)
 
 
 def _plane(crs: CRS, shapes: np.ndarray) -> CRS:
@@ -87,9 +89,9 @@ def _plane(crs: CRS, shapes: np.ndarray) -> CRS:
     return CRS.from_dict({"proj": "laea", "lon_0": lon_0, "lat_0": lat_0, "datum": "WGS84"})
 
 
-def frame_of(flats: Sequence[Flat]) -> np.ndarray:
+def frame_of(projections: Sequence[Projected]) -> np.ndarray:
     """Bounds that hold all these shapes with a margin, and are neither a point nor a thin strip."""
-    bounds = np.array([flat.bounds for flat in flats])
+    bounds = np.array([projected.bounds for projected in projections])
     low, high = bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0)
     longest = (high - low).max() or 1000.0
     half = np.maximum(high - low, longest / 6) / 2 + longest * 0.035
@@ -100,7 +102,6 @@ def km_per_unit(crs: CRS | None, frame: np.ndarray) -> float | None:
     """The scale in the middle of a map, unless the map is too wide to have one scale."""
     if crs is None or crs == EQUAL_EARTH:
         return None
-    scale = float(
-        np.sqrt(planes.area_scale(crs, frame[[0, 2]].mean(keepdims=True), frame[[1, 3]].mean(keepdims=True)))[0]
-    )
-    return scale if scale * (frame[2:] - frame[:2]).max() < 6000 else None
+    x, y = (frame[:2, None] + frame[2:, None]) / 2
+    scale = float(np.sqrt(planes.area_scale(crs, x, y)[0]))
+    return scale if scale * (frame[2:] - frame[:2]).max() < _WIDEST_WITH_SCALE_KM else None

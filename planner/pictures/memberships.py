@@ -13,19 +13,20 @@ import shapely
 
 from ...catalog.refusal import Refusal
 from ...operations.statistics.class_space import ClassSpace, classes_or_distances
+from ...operations.statistics.colours import class_colours
 from ...operations.statistics.declaring import DECLARED
-from ...operations.statistics.geodemographics import SCALE, M, drawn_map, in_words, people_of
-from ...operations.statistics.hues import hues
+from ...operations.statistics.geodemographics import DEFAULT_M, DEFAULT_SCALE, drawn_map, in_words, people_of
+from ...operations.statistics.places import shapes_of
 from ...operations.statistics.running import arguments_of, study_of
 from ...operations.statistics.study import Study
 from ...operations.statistics.terms import Statistic
 from ..running.execution import evaluate
 from ..search.routes import Route
 from . import keys
-from .flat import Flat, flatten, frame_of
 from .panels import Panel
 from .plates import Plate
-from .words import figure
+from .projection import Projected, frame_of, project
+from .words import number_text
 
 CELLS = 12
 _ALTERNATIVES = 3
@@ -46,7 +47,7 @@ def pictures_of(route: Route, style: str, cells: int) -> tuple[list[Panel | Plat
         made = evaluate(each, setting, made)
     site = setting.site(step.bound, step.type.support)
     inputs = [made[each] for each in step.inputs]
-    study = study_of(site, call, inputs)
+    study = study_of(site, call, inputs, is_random=True)
     shown = _Classified(study, arguments_of(study, inputs).arguments, cells)
     return shown.alternatives() if style == "alternatives" else shown.gridded(style)
 
@@ -59,17 +60,18 @@ class _Classified:
 
     def __post_init__(self) -> None:
         self.space = ClassSpace.of(self.at, self.given["inputs"])
-        self.scale, self.m = self.given.get("scale", SCALE), self.given.get("m", M)
+        self.scale, self.m = self.given.get("scale", DEFAULT_SCALE), self.given.get("m", DEFAULT_M)
         self.people = people_of(self.at, self.given.get("of"))
-        self.colours = dict(zip(self.space.names, hues(len(self.space.names)), strict=True))
+        self.colours = class_colours(self.space.names)
         self.weight = self.at.name("of") if self.given.get("of") is not None else None
 
     @cached_property
-    def flat(self) -> Flat:
-        return flatten(gpd.GeoSeries(self.at.shapes, crs=self.at.layer.crs))
+    def projected(self) -> Projected:
+        """All the layer's rows, classified or not."""
+        return project(gpd.GeoSeries(shapes_of(self.at.layer), crs=self.at.layer.crs))
 
     def alternatives(self) -> tuple[list[Panel | Plate], list[str]]:
-        space, first, frame = self.space, self.given.get("seed", 0), frame_of([self.flat])
+        space, first, frame = self.space, self.given.get("seed", 0), frame_of([self.projected])
         maps = [("Crisp classes", "each region in its own class", space.own)]
         for seed in range(first, first + _ALTERNATIVES):
             codes = drawn_map(space, self.scale, self.m, seed)
@@ -79,17 +81,20 @@ class _Classified:
             )
         panels: list[Panel | Plate] = []
         for title, subtitle, codes in maps:
-            key = keys.swatches(values := space.named(codes), fixed=self.colours)
-            panels.append(Panel(title, subtitle, "categorical", "class", values, self.flat, frame, key, self.at.layer))
+            key = keys.swatches(values := self.at.on_layer(space.named(codes)), fixed=self.colours)
+            panels.append(
+                Panel(title, subtitle, "categorical", "class", values, self.projected, frame, key, self.at.layer)
+            )
         return panels, [f"Each region draws its class in proportion to its {in_words(self.scale, self.m)}."]
 
     def gridded(self, style: str) -> tuple[list[Panel | Plate], list[str]]:
         from . import glyphs
 
-        if self.flat.dimension != 2:
+        if self.projected.dimension != 2:
             raise Refusal("not-regions", f"{self.at.layer.name} holds points or lines, and {style} needs polygons.")
-        rows = shapely.area(self.flat.shapes) > 0
-        ground, people, lines = replace(self.flat, shapes=self.flat.shapes[rows]), self.people[rows], None
+        shapes = self.projected.shapes[self.at.rows]
+        rows = shapely.area(shapes) > 0
+        ground, people, lines = replace(self.projected, shapes=shapes[rows]), self.people[rows], None
         title = f"Memberships in {self.at.layer.name}"
         notes = [f"Each chart is a mean over the {self.weight or 'regions'} in its cell."]
         if style == "cartogram":
@@ -110,11 +115,13 @@ class _Classified:
         else:
             grades = grid.means(self.space.memberships(self.scale, self.m)[rows])
             charts, subtitle = glyphs.bars(grades), in_words(self.scale, self.m)
-            legend = f"class · height: membership, up to {figure(grades.max(), 2)} · width: proportional membership"
+            legend = (
+                f"class · height: membership, up to {number_text(grades.max(), 2)} · width: proportional membership"
+            )
         paint = grid.painter(charts, list(self.colours.values()), lines)
         return [Plate(title, subtitle, grid.frame, paint, legend, self.colours)], notes
 
-    def _cartogram(self, ground: Flat, people: np.ndarray) -> tuple[Flat, np.ndarray]:
+    def _cartogram(self, ground: Projected, people: np.ndarray) -> tuple[Projected, np.ndarray]:
         from .cartogram import cartogram
         from .glyphs import squares
 
@@ -123,4 +130,4 @@ class _Classified:
         grid = squares(ground.shapes, self.cells)
         on_ground = np.unique(shapely.STRtree(ground.shapes).query(grid, "intersects")[0])
         shapes, lines = cartogram(ground.shapes, people, shapely.boundary(grid[on_ground]))
-        return Flat(shapes, None), lines
+        return Projected(shapes, None), lines

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import shapely
 from matplotlib.colors import to_rgb
+from scipy.spatial.distance import cdist
 
 from tensity.planner import Refusal, plan
 from tensity.planner.pictures.cartogram import cartogram
-from tensity.planner.pictures.flat import Flat
 from tensity.planner.pictures.glyphs import Grid, bars, streams
+from tensity.planner.pictures.projection import Projected
 from toys import MOSAIC, close, layer, mosaic
 
 KINDS = {"a": "intensive", "b": "intensive", "pop": "extensive"}
@@ -26,7 +27,7 @@ def test_a_cartogram_evens_out_density_and_keeps_the_map_whole():
 
 
 def test_a_cell_takes_the_mean_over_its_people():
-    grid = Grid.over(Flat(FOUR.geometry.to_numpy(), None), FOUR["pop"].to_numpy(), across=2)
+    grid = Grid.over(Projected(FOUR.geometry.to_numpy(), None), FOUR["pop"].to_numpy(), across=2)
     assert grid.means(np.array([[1.0], [0], [1], [0]])).ravel().tolist() == close([0.25, 0.5])
     assert grid.uneven == close(0.3)
 
@@ -42,9 +43,35 @@ def test_typicality_is_the_lightness_of_its_class():
     found = plan("typicality(a, b)", FOUR, declare=KINDS)
     [panel] = found.map().panels
     sure_a, unsure_a, sure_b, unsure_b = (to_rgb(panel.key.colours[at]) for at in panel.key.classes_of(panel.values))
-    assert sum(sure_a) < 1.3 < 2.2 < sum(unsure_a) and sum(sure_b) < 1.3 < 2.2 < sum(unsure_b)
+    assert max(sum(sure_a), sum(sure_b)) < 1 < 2 < min(sum(unsure_a), sum(unsure_b))
     assert np.argmax(sure_a) == np.argmax(unsure_a) != np.argmax(sure_b) == np.argmax(unsure_b)
     assert found.map("choropleth").panels[0].values.tolist() == close([0.9, 0.1, 0.9, 0.1])
+
+
+DICHROMACIES = {  # Machado, Oliveira and Fernandes (2009), for linear RGB
+    "none": np.eye(3),
+    "protanopia": [[0.1523, 1.0526, -0.2049], [0.1145, 0.7863, 0.0992], [-0.0039, -0.0481, 1.0520]],
+    "deuteranopia": [[0.3673, 0.8606, -0.2280], [0.2801, 0.6725, 0.0474], [-0.0118, 0.0429, 0.9689]],
+    "tritanopia": [[1.2555, -0.0767, -0.1788], [-0.0784, 0.9308, 0.1476], [0.0047, 0.6914, 0.3039]],
+}
+
+
+def oklab(colours, vision):
+    rgb = np.array([to_rgb(each) for each in colours])
+    linear = np.clip(np.where(rgb < 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4) @ np.transpose(vision), 0, 1)
+    to_cones = [[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]]
+    to_lab = [[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
+    return np.cbrt(linear @ np.transpose(to_cones)) @ np.transpose(to_lab)
+
+
+@pytest.mark.parametrize("k", [5, 7])
+def test_typicality_shows_the_classes_to_colour_blind_readers(k):
+    panel = plan(f"typicality(cluster(rate, pop, k={k}))", mosaic(30, seed=0), declare=MOSAIC).map().panels[0]
+    classes = np.array([label.split(",")[0] for label in panel.key.labels])
+    assert len(set(classes)) == k
+    for vision in DICHROMACIES.values():
+        seen = oklab(panel.key.colours, vision)
+        assert cdist(seen, seen)[classes[:, None] != classes].min() > 0.05
 
 
 def test_the_first_alternative_is_the_simulated_map():
@@ -77,3 +104,17 @@ def test_refusals(want, on, style, options, code):
     with pytest.raises(Refusal) as raised:
         plan(want, FOUR, on, declare=KINDS).map(style, **options)
     assert raised.value.code == code
+
+
+def test_a_report_shows_a_source_once_and_a_ramp_for_each_class(tmp_path):
+    kinds = {"a": "intensive per area", "b": "intensive per area"}
+    plan(["snv(a)", "rescale(a)"], FOUR, "grid:500m", declare=kinds).report(tmp_path / "a.html")
+    assert (tmp_path / "a.html").read_text(encoding="utf-8").count("<b>a on source</b>") == 1
+    plan("typicality(a, b)", FOUR, declare=kinds).report(tmp_path / "b.html")
+    assert (tmp_path / "b.html").read_text(encoding="utf-8").count("<li><i style") == 2
+
+
+def test_a_chart_states_its_answer_and_a_map_the_notes_of_its_statistic():
+    assert plan("correlation(a, b)", FOUR, declare=KINDS).map().panels[0].subtitle.startswith("correlation = −0.4")
+    apart = layer([(0, 1), (1, 2), (5, 6)], a=[1, 2, 3])
+    assert "Islands" in plan("lag(a)", apart, declare={"a": "intensive"}).map().notes[0]
