@@ -72,6 +72,8 @@ def moran(
     drawn = moran_draws(z, weighted, permutations, seed, sharing and sharing.weights)
     expected, score = (drawn.mean(), (found.I - drawn.mean()) / drawn.std()) if sharing else (found.EI, found.z_rand)
     p, each = p_value(found.I, drawn), counts(matrix)
+    if sharing and 0 < found.I < expected:  # Less alike than sharing would make them is no sign of a pattern.
+        p = 1.0
     at.columns |= {"z": score, "p": p}
     at.table(
         f"Moran's I of {at.name('x')} ({neighbours} neighbours, {permutations:,} permutations)",

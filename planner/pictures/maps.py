@@ -55,12 +55,16 @@ class Map:
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False, dpi: int = DOTS_PER_INCH) -> None:
         """Write PNG, SVG or PDF, by the extension."""
         check_picture(path, overwrite)
+        picture = self._drawn_as(Path(path).suffix.lower()[1:], dpi)  # matplotlib's PDF writer cannot fail cleanly.
         with whole_file(Path(path), overwrite) as scratch:
-            self.figure.savefig(scratch, format=Path(path).suffix.lower()[1:], dpi=dpi)
+            scratch.write_bytes(picture)
+
+    def _drawn_as(self, format: str, dpi: int) -> bytes:
+        self.figure.savefig(picture := io.BytesIO(), format=format, dpi=dpi)
+        return picture.getvalue()
 
     def _repr_png_(self) -> bytes:
-        self.figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
-        return picture.getvalue()
+        return self._drawn_as("png", 110)
 
     def __repr__(self) -> str:
         return "\n".join([*(f"{panel.title}: {panel.subtitle}" for panel in self.panels), *self.notes])

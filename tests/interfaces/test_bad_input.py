@@ -87,6 +87,7 @@ def test_an_empty_value_is_not_passed_over(flag, status):
         *(f"run w.json -o o.{form}" for form in ("gpkg", "parquet", "geojson", "fgb", "shp", "csv", "tif")),
         "export w.json --to sql -o p.sql",
         "step w.json 1.1 -o s.parquet",
+        "map pop --from tracts.gpkg --on grid:1km --method area --declare pop=extensive -o m.pdf",
     ],
 )
 def test_a_full_disk_spares_the_earlier_result(line):

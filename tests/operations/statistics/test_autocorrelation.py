@@ -128,6 +128,13 @@ def test_splitting_noise_into_cells_makes_no_pattern_significant():
     assert any("wider neighbours" in note for note in result.attrs["tensity"]["notes"])
 
 
+def test_a_surface_through_noisy_samples_has_no_significant_pattern():
+    random = np.random.default_rng(0)
+    samples = layer(shapely.points(10 * random.random((80, 2))), x=random.normal(size=80))
+    result = ask(["i = moran(x)", "b = hot_spots(x)"], samples, on="grid:500m", declare=X, method="idw")
+    assert result["i"][0] > 0.5 and result["i_p"][0] > 0.05 and (result["b"] == "Not significant").all()
+
+
 def test_a_real_pattern_is_still_found_after_splitting():
     rows, columns = np.indices((12, 12))
     hill = board(np.exp(-((rows - 4) ** 2 + (columns - 4) ** 2) / 12))
