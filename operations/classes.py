@@ -46,10 +46,10 @@ def shares_of(classes: Quantity, of: Quantity = AREA) -> Quantity:
 @function("share")
 def share_of(classes: Quantity, label: object, of: Quantity = AREA) -> Quantity:
     """One class's share of the area, or of the amount `of`."""
-    return _tallied("share", classes, of, Kind.INTENSIVE, label=_text(label))
+    return _tallied("share", classes, of, Kind.INTENSIVE, label=text_of(label))
 
 
-def _text(label: object) -> str:
+def text_of(label: object) -> str:
     return f"{label:.15g}" if isinstance(label, float) else str(label)
 
 
@@ -101,8 +101,8 @@ def tally_classes(
     at: NumericSite, target: np.ndarray, classes: np.ndarray, size: np.ndarray, every: np.ndarray
 ) -> np.ndarray:
     """`target`, `classes` and `size` are by piece. `every` holds all the source's classes, under a target or not."""
-    labels = _labels(every)
-    texts, targets = [_text(label) for label in labels], len(at.setting.operands.target)
+    labels = in_order(every)
+    texts, targets = [text_of(label) for label in labels], len(at.setting.operands.target)
     pieces = pd.DataFrame({"target": target, "code": pd.Index(labels).get_indexer(pd.Index(classes)), "held": size})
     sums = pieces.loc[pieces["code"] >= 0].groupby(["target", "code"]).sum().reset_index()
     target, code, held = (np.asarray(sums[name]) for name in ("target", "code", "held"))
@@ -130,7 +130,7 @@ def tally_classes(
     return winner
 
 
-def _labels(classes: np.ndarray) -> np.ndarray:
+def in_order(classes: np.ndarray) -> np.ndarray:
     """The distinct classes in order, numbers before texts."""
     known = pd.Series(classes).dropna().unique()
     return np.array(sorted(known, key=lambda label: (isinstance(label, str), label)), dtype=object)

@@ -26,6 +26,9 @@ class Site(Protocol):
     def sum(self, fine: Values, /) -> Values:
         """For each coarse region, the sum over its known, covered parts."""
 
+    def total(self, size: Values, /) -> Values:
+        """As `sum`, for the step's size S. Where sources are stacked their amounts add up, but their area does not."""
+
     def copy(self, coarse: Values, /) -> Values:
         """For each fine region, the value of the region that it lies in."""
 

@@ -98,7 +98,7 @@ def remainder(at: Site, whole: Values, known: Values, all_known: Values, gap: Va
 )
 def weighted_average(at: Site, rate: Values, base: Values) -> Values:
     """Average the rates of the parts of each region, weighted by the rate's own base."""
-    return at.per(at.sum(at.times(rate, base)), at.sum(base))
+    return at.per(at.sum(at.times(rate, base)), at.total(base))
 
 
 def _can_be_copied(bound: Bindings, scope: Scope) -> bool:
@@ -138,4 +138,4 @@ def interpolate(at: Site, value: Values) -> Values:
 )
 def average(at: Site, amount: Values, size: Values) -> Values:
     """Divide the summed amount by the summed size. With the number of regions as the size, this is the plain mean."""
-    return at.per(at.sum(amount), at.sum(size))
+    return at.per(at.sum(amount), at.total(size))

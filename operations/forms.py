@@ -87,6 +87,8 @@ class _FormalSite:
     def sum(self, fine: Form) -> Form:
         return self._integral(fine, self[FINE], self[COARSE])
 
+    total = sum
+
     def copy(self, coarse: Form) -> Form:
         return coarse
 

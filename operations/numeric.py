@@ -10,7 +10,7 @@ from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, W
 from ..catalog.types import Pieces, Support
 from .findings import Findings
 from .ground import Transfer
-from .patterns import COARSE, FINE, Bindings, Var
+from .patterns import COARSE, FINE, Bindings, S, Var
 from .uncertainty.propagation import quotient
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ class NumericSite:
         return self._bound[variable]
 
     def sum(self, fine: np.ndarray) -> np.ndarray:
-        transfer = self.setting.transfer_at(self[FINE])
-        if transfer.is_stacked and transfer.layer.is_measurable and any(fine is area for area in transfer.areas):
-            return transfer.area_on_target()  # Amounts on the same ground add up, and its area does not.
-        return transfer.table.per_target(self.on_pieces(fine))
+        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
+
+    def total(self, size: np.ndarray) -> np.ndarray:
+        return self.setting.transfer_at(self[FINE]).area_on_target() if self[S] == AREA else self.sum(size)
 
     def on_pieces(self, fine: np.ndarray) -> np.ndarray:
         """Values of the fine support, one for each piece that takes part."""

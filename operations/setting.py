@@ -184,7 +184,7 @@ class Setting:
     def divides(self, amount: Quantity, size: Quantity) -> bool:
         if isinstance(size, Weights) or (isinstance(amount, Implied) and size == amount.base):
             return True
-        if self.rates_stay and size != AREA:
+        if self.rates_stay:
             return True
         if size == AREA:
             keyed = (transfer for transfer in self._moving if transfer.pieces.measured_by != "geometry")

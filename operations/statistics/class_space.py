@@ -13,9 +13,10 @@ from ...catalog.labels import Kind
 from ...catalog.quantities import Quantity, quoted, spoken
 from ...catalog.refusal import Refusal
 from ...catalog.unsettled import declare_flag
+from ..classes import text_of
 from ..operands import CLASSES
 from .declaring import Given
-from .mining.classes import coded, text_of
+from .mining.classes import coded
 from .mining.data_space import standardised
 from .parameters import RATES
 from .study import Study

@@ -18,7 +18,6 @@ import pyarrow.parquet as pq
 from ...catalog.files import whole_file
 from ...catalog.files.access import admit
 from ...catalog.files.datafile import reading
-from ...catalog.quantities import AREA
 from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import buffer_parts, is_derived
 from ...operations.findings import Findings
@@ -105,8 +104,6 @@ class JobRunner:
         arrays = {name: _array(table[name][0].values, *form) for name, form in record["forms"].items()}
         for name, found in record["found"].items():
             step, columns = self._steps[name][1], {suffix: arrays[f"{name} {suffix}"] for suffix in found["columns"]}
-            if step.type.quantity == AREA and not step.inputs:
-                continue  # A site knows area by the very array that it gave, so area is measured again.
             self._progress.values[step] = arrays[name]
             self._progress.findings[step] = Findings(**found | {"columns": columns})
 

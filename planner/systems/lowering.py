@@ -193,6 +193,8 @@ class _Site:
     def sum(self, fine: Expression) -> Expression:
         return self._make.total(fine) if isinstance(self[FINE], Pieces) else self._make.moved(fine, TARGET)
 
+    total = sum
+
     def copy(self, coarse: Expression) -> Expression:
         if self._step.type.kind not in (Kind.EXTENSIVE, Kind.INTENSIVE) or isinstance(self[COARSE], Pieces):
             raise _NoCounterpart

@@ -10,9 +10,10 @@ from ....catalog.geometry import planes
 from ....catalog.layers import Layer
 from ....catalog.quantities import quoted
 from ....catalog.refusal import Refusal, listed, suggestion
+from ...classes import text_of
 from ..places import shapes_of
 from ..study import Study
-from .classes import Label, text_of
+from .classes import Label
 
 Place = Label | tuple[float, float]
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from ....catalog.quantities import AREA
 from ....catalog.refusal import Refusal, listed
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Amount, Classes
 from ..study import Study
-from .classes import Label, coded, is_class, require_few, text_of, unknown_class
+from .classes import Label, coded, is_class, require_few, unknown_class
 from .proximity import to_nearest
 from .zones import weights_of
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ....catalog.refusal import Refusal, suggestion
+from ...classes import in_order, text_of
 from ..study import Study
 
 MOST_CLASSES = 50
@@ -14,15 +15,10 @@ Label = float | str
 """A class as a question names it."""
 
 
-def text_of(label: object) -> str:
-    return f"{label:.15g}" if isinstance(label, float) else str(label)
-
-
 def coded(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's code, and the classes in order: numbers first, then words."""
-    codes, labels = pd.factorize(classes)
-    order = sorted(range(len(labels)), key=lambda at: (isinstance(labels[at], str), labels[at]))
-    return np.argsort(order)[codes], np.asarray(labels, object)[order]
+    """Each row's code, and the classes in order."""
+    labels = in_order(classes)
+    return pd.Index(labels).get_indexer(pd.Index(classes)), labels
 
 
 def is_class(classes: np.ndarray, label: Label) -> np.ndarray:

@@ -9,11 +9,12 @@ from pydantic import Field
 
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal, listed
+from ...classes import text_of
 from ...operands import CLASSES
 from ..declaring import Given, statistic
 from ..parameters import Rate, RateOrClasses, checked
 from ..study import Study, series
-from .classes import MOST_CLASSES, Label, coded, is_class, text_of, unknown_class
+from .classes import MOST_CLASSES, Label, coded, is_class, unknown_class
 from .slicing import Breaks, Several, banded
 
 Labels = Annotated[tuple[Label, ...], Field(min_length=1, max_length=MOST_CLASSES), Several]

@@ -12,12 +12,13 @@ from pyproj import CRS
 from ....catalog.geometry import planes
 from ....catalog.refusal import Refusal
 from ....catalog.targets.groups import Grouping
+from ...classes import text_of
 from ...operands import CLASSES
 from ..declaring import statistic
 from ..parameters import NUMBERS, Takes
 from ..places import GEOCENTRIC, Places, shapes_of, to_globe
 from ..study import Study
-from .classes import Label, is_class, text_of, unknown_class
+from .classes import Label, is_class, unknown_class
 
 AnyMap = Annotated[np.ndarray, Takes((*CLASSES, *NUMBERS), "classes, rates or amounts")]
 _EDGE = "edge"

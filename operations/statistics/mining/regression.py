@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from ....catalog.refusal import Refusal, listed
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
 from ..study import Study, is_constant, is_rounding, series
-from .classes import coded, members_of, require_few, text_of
+from .classes import coded, members_of, require_few
 from .data_space import has_full_rank, stack_of
 from .significance import is_drawn_from
 from .summaries import table_by_class

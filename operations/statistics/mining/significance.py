@@ -9,12 +9,13 @@ import numpy as np
 
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
 from ..places import centres_of
 from ..study import Study, is_rounding
 from ..terms import statistics_in
-from .classes import coded, members_of, require_few, text_of
+from .classes import coded, members_of, require_few
 from .dependence import design_effect
 from .summaries import SUMMARY, box_plot, summary
 

@@ -7,11 +7,12 @@ import pandas as pd
 
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal, listed
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
 from ..study import Study
 from .chosen_regions import Place, row_of, training_classes
-from .classes import coded, members_of, require_few, text_of
+from .classes import coded, members_of, require_few
 from .data_space import has_full_rank, stack_of, standardised
 
 

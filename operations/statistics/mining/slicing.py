@@ -10,10 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Rate
 from ..study import ROUNDING, Study
-from .classes import MOST_CLASSES, text_of
+from .classes import MOST_CLASSES
 from .summaries import table_by_class
 
 MOST_SLICED = 20

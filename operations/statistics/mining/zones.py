@@ -11,11 +11,12 @@ from ....catalog.labels import Kind
 from ....catalog.quantities import AREA, Absent, Arithmetic, Quantity, Ratio, Scaled, published_rate, quoted, spoken
 from ....catalog.refusal import Refusal
 from ....catalog.unsettled import declare_flag
+from ...classes import text_of
 from ..declaring import Given, statistic
 from ..neighbours import Neighbours, links
 from ..parameters import Amount, Classes, Takes
 from ..study import Study
-from .classes import MOST_CLASSES, coded, members_of, text_of
+from .classes import MOST_CLASSES, coded, members_of
 from .summaries import SUMMARY, box_plot, summary
 
 Averaged = Annotated[np.ndarray, Takes((Kind.INTENSIVE,), "a rate or an amount to average")]

@@ -24,8 +24,6 @@ class Ground:
         """For each layer, a table of (id, known, missing). A region with no base is neither."""
         self.of = {transfer.layer: self._ground(transfer, self.known) for transfer in self.transfers}
         """For each layer, its pieces: (id, source, target, share, cover, inside, takes_part, missing)."""
-        self.areas: set[object] = set()
-        """The terms that stand for area itself, which does not add up where sources are stacked."""
         for base in (column for column in operands.columns if column in operands.bases.values()):
             self.script.require(
                 f"SELECT min(value) >= 0 FROM {self.given(base)}", f"{base} is a base, and is negative."

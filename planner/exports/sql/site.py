@@ -10,7 +10,7 @@ from ....catalog.layers import Layer
 from ....catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
 from ....catalog.types import Pieces, Support
 from ....operations.ground import Transfer
-from ....operations.patterns import COARSE, FINE, Var
+from ....operations.patterns import COARSE, FINE, S, Var
 from ....operations.setting import Setting
 from ....operations.symbolic import Sign, Symbolic
 from ...search.steps import Step
@@ -79,11 +79,13 @@ class SqlSite:
 
     def sum(self, fine: Term) -> Term:
         """SQL's own sum would pass over a missing part."""
-        if fine in self._ground.areas and (transfer := self.setting.transfer_at(self[FINE])).is_stacked:
-            return self._area(transfer)
         value = f"CASE WHEN count({fine.text}) = count(*) THEN sum({fine.text}) END"
         rows = f"{self.parts(fine)} GROUP BY piece.target"
         return self.term("summed", f"SELECT piece.target AS id, {value} AS value\n{rows}")
+
+    def total(self, size: Term) -> Term:
+        transfer = self.setting.transfer_at(self[FINE])
+        return self._area(transfer) if self[S] == AREA and transfer.is_stacked else self.sum(size)
 
     def copy(self, coarse: Term) -> Term:
         return self._down(coarse, self.setting.transfer_at(self[COARSE]), isinstance(self[FINE], Pieces))
@@ -98,8 +100,7 @@ class SqlSite:
         if isinstance(quantity, Constant):
             return Term(float8(quantity.value))
         if quantity == AREA:
-            self._ground.areas.add(area := self._area(self.setting.transfer_at(self._here)))
-            return area
+            return self._area(self.setting.transfer_at(self._here))
         if not isinstance(column := published_rate(quantity) or quantity, Column):
             raise InexpressibleError(str(quantity))
         values = self.term("read", self._ground.values(column))
