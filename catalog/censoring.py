@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .geometry.atlas import remembered
+from .caching import remembered
 from .grids import RasterLayer
 from .points import holds_points
 from .refusal import Refusal

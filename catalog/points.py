@@ -10,10 +10,10 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from .caching import remembered
 from .files import Join
 from .files.datafile import with_geometry
 from .geometry import planes
-from .geometry.atlas import remembered
 from .grids import RasterFile, RasterLayer
 from .layers import Layer
 from .refusal import Refusal
@@ -69,7 +69,7 @@ class PointTable(Layer):
         names, given = self.coordinate_columns, self._given_crs
         in_degrees = bool(_pair(self.columns, _DEGREES)) and not (given and not given.is_geographic and names[2:])
         xy = np.column_stack([self.numbers(name).values for name in (names[:2] if in_degrees else names[-2:])])
-        placed = np.isfinite(xy).all(axis=1)
+        placed = np.asarray(np.isfinite(xy).all(axis=1))
         placed[placed] = ~_is_sum_of_places(xy[placed])
         if _is_stray_zero(xy[placed]):
             placed &= xy.any(axis=1)

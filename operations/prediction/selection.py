@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from ...catalog.progress import stage
 from .parallel import one_blas_thread
 from .predictor import Predictor
 from .samples import Prediction, Samples, possible_range
 from .validation import Score, Trials, at_distance, without
 
+_MOST_TO_RETUNE = 400
+"""Samples. With more, one fold hardly sways a parameter, so parameters are tuned once."""
 _MANY = 1000
-"""Samples. With more, one hardly sways a parameter, so those are tuned once; and each member of a blend costs time."""
-_RESAMPLES, _PICKS = 100, 2
+"""Samples. With more, each member of a blend costs time, and has to be worth it."""
+_RESAMPLES, _PICKS = 100, 3
 _LEAST_WEIGHT = 0.03
 _WORTH_A_MEMBER = 0.003
 """The share by which a member must lower the RMSE of a blend of many samples."""
@@ -43,7 +45,7 @@ class Selection:
         """Predictions for the trials, each made, tuned and held in range without the samples of its fold."""
         values, variances = [], []
         for rest, tested in self._folds:
-            predictor = self._predictors[name].tuned(rest) if len(rest) <= _MANY else self.tuned(name)
+            predictor = self._predictors[name].tuned(rest) if len(self.samples) <= _MOST_TO_RETUNE else self.tuned(name)
             found = predictor.predict(rest, tested)
             values.append(found.value.clip(*possible_range(rest.values)))
             variances += [] if found.variance is None else [found.variance]
@@ -87,7 +89,7 @@ class Selection:
         return next(blend for blend in map(of_heaviest, counts) if self.score(blend).rmse <= enough)
 
     def _votes(self, errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The best of many often wins by luck. So a pair is picked in each of many resamples, and all picks count.
+        """The best of many often wins by luck. So a few are picked in each of many resamples, and all picks count.
 
         A resample weighs each sample by the square of an exponential draw, which varies more than a bootstrap does.
         """

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from .samples import Places, Samples
 
 _RARE = 3

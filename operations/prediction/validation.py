@@ -20,12 +20,12 @@ _CLUSTERS = (1, 0.75, 0.5)
 """For each split, the power of the number of samples that gives its number of clusters."""
 _LEAST_CLUSTERS = 4
 _MOST_CLUSTERS = 4000
-_TESTED = 400
+_TESTED = 1000
 """Samples. A split uses only as many of its folds as hold about this many."""
 _DISTANCES = (0.1, 0.5, 0.9)
 """The quantiles of the tested distances at which errors are weighed."""
-_BANDWIDTH = 0.6
-"""Of the Gaussian that weighs an error by the logarithm of its distance."""
+_BANDWIDTH = 1.5
+"""Of the Gaussian that weighs an error by the logarithm of its distance, before it narrows with more samples."""
 
 
 ByBand = np.ndarray | list[float]
@@ -51,7 +51,8 @@ class Trials:
         shares = np.concatenate([shares for _, shares in splits])
         self.bands = np.unique(np.quantile(self.distance, _DISTANCES, weights=shares, method="inverted_cdf"))
         """The distances at which errors are weighed."""
-        near_band = shares * np.exp(-0.5 * (np.log(self.distance / self.bands[:, None]) / _BANDWIDTH) ** 2)
+        bandwidth = _BANDWIDTH * min(len(samples), _TESTED) ** -0.2
+        near_band = shares * np.exp(-0.5 * (np.log(self.distance / self.bands[:, None]) / bandwidth) ** 2)
         self.weights = near_band / near_band.sum(axis=1, keepdims=True)
         """A row for each band."""
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
+from ...catalog.caching import remembered
 from ...catalog.catalog import Catalog
-from ...catalog.geometry.atlas import remembered
 from ...catalog.grids import RasterLayer
 from ...catalog.labels import Kind
 from ...catalog.layers import Layer
