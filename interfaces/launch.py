@@ -73,6 +73,7 @@ def _run() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Looking for them reads every installed package.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # Idle BLAS threads would spin for a tenth of a second.
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115 - closed, as some schedulers leave it
     from .cli import main
     from .terminal import REFUSED
 
