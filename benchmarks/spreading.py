@@ -31,6 +31,7 @@ def jobs():
         "All wards to shifted wards, following LSOAs": ([wards, homes], shifted, "auto"),
         "All wards to shifted wards, `kriging`": ([wards], shifted, "kriging"),
         "All wards to shifted wards, `pycnophylactic`": ([wards], shifted, "pycnophylactic"),
+        "All wards to shifted wards, `blend`": ([wards], shifted, "blend"),
     }
 
 

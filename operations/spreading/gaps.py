@@ -34,9 +34,12 @@ def with_gaps_filled(
         return spread
     weight, outside = spread.weight.copy(), _past_outline(cells)[0]
     weight[spread.without_weight] = 0
+    area = cells.layer.area * (weight > 0)
+    ends_early = outside @ area > area.sum() / 3
 
     if isinstance(cells, RasterCells):
-        presumed = [_UNKNOWN if cells.no_data_is_unknown else _EMPTY, _UNKNOWN]
+        is_sparse = bool(cells.is_no_data.any()) and not cells.no_data_is_unknown
+        presumed = _presumed(is_sparse=is_sparse, ends_early=ends_early)
         no_data, past = shares_in_gaps(amounts, weight, [cells.no_data_share, outside], presumed)
         spread = _moved(spread, cells, cells.is_no_data, divided(no_data, 1 - past))
         return _moved_onto(atlas, spread, _past_outline(cells)[1].loc[past > 0], past)
@@ -46,9 +49,7 @@ def with_gaps_filled(
         return _moved_onto(atlas, spread, _uncovered(cells, np.flatnonzero(part)), part)
 
     if isinstance(cells, PolygonCells) and _is_scattered(cells.polygons):
-        area = cells.layer.area * (weight > 0)
-        inside = _EMPTY if omits_empty_ground(cells.polygons) else _UNKNOWN
-        presumed = [inside, _UNKNOWN if outside @ area > area.sum() / 3 else inside]
+        presumed = _presumed(is_sparse=omits_empty_ground(cells.polygons), ends_early=ends_early)
         between, past = shares_in_gaps(amounts, weight, [1 - divided(cells.cover, 1 - outside, 1), outside], presumed)
         # Spreading enough by area over the whole source fills the gaps, and their many polygons need not be made.
         by_area = np.minimum(divided(between + past, 1 - cells.cover), 1)
@@ -96,6 +97,11 @@ def _is_scattered(layer: Layer) -> bool:
     probes = np.concatenate([middle + reach * way for way in ([1, 0], [-1, 0], [0, 1], [0, -1])])
     covered = np.unique(polygons.tree.query(shapely.points(probes), predicate="intersects")[0])
     return bool(len(boxes) and 1 - len(covered) / len(probes) > 0.05 + 2.5 / np.sqrt(len(boxes)))
+
+
+def _presumed(*, is_sparse: bool, ends_early: bool) -> list[float]:
+    """The densities of gaps within an outline and past it. A sparse layer ends where the amounts do, unless early."""
+    return [_EMPTY, _UNKNOWN if ends_early else _EMPTY] if is_sparse else [_UNKNOWN, _UNKNOWN]
 
 
 def _moved(spread: Spread, gaps: Cells, share: np.ndarray, part: np.ndarray) -> Spread:

@@ -60,6 +60,8 @@ class RasterCells(Cells):
                 [*wanted, "count", "pixels=count(default_value=0)"],
                 output="pandas",
             )
+        if not self._has_classes:
+            found = found.astype(float)  # The minimum of no data is None.
         return {name: column.to_numpy() for name, column in found.items()} | {"row": rows}
 
     def _sizes(self, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

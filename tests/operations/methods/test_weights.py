@@ -114,6 +114,23 @@ def test_with_one_source_no_data_is_unknown_if_the_raster_has_zeros_for_empty_la
     assert answer("pop", ONE, UNEVEN, weights=path) == close([first, 100 - first])
 
 
+def test_a_raster_cropped_to_its_inhabited_cells_leaves_the_rim_empty(tmp_path):
+    path = saved(tmp_path / "w.tif", [1.5, NA, 4.5], side=1000)
+    assert answer("pop", ONE, UNEVEN, weights=path) == close([25, 75])
+
+
+def test_a_raster_without_any_data_leaves_area(tmp_path):
+    assert answer("pop", ONE, UNEVEN, weights=saved(tmp_path / "w.tif", [NA] * 4, side=1000)) == close([25, 75])
+
+
+def test_a_raster_of_classes_may_mark_no_data_as_nan(tmp_path):
+    use = np.random.default_rng(0).integers(3, size=120)
+    truth = np.array([200.0, 0, 30])[use]
+    path = saved(tmp_path / "use.tif", np.r_[10.0 * use + 10, NA])
+    sources = {"s": STRIPS.assign(pop=truth.reshape(30, 4).sum(axis=1)), "use": path}
+    assert answer("pop", sources, CELLS) == pytest.approx(truth, abs=2)
+
+
 def test_a_rotated_raster_is_refused(tmp_path):
     path = saved(tmp_path / "w.tif", [1.5, 0, 1, 2], side=1000, shear=100)
     assert "rotated" in str(refusal("pop", ONE, UNEVEN, weights=path))
@@ -193,6 +210,12 @@ def test_a_sliver_that_holds_a_missing_sources_weight_makes_its_target_missing(h
     assert (result.attrs["tensity"]["account"][0]["missing"] > 0) == np.isnan(first)
     assert answer("pop", sources, on, COUNTS, weights="w.homes", missing="skip") == close([100, 50, NA])
     assert answer("pop", sources, on, COUNTS, method="area") == close([100, 50, NA])
+
+
+def test_a_rate_is_not_copied_past_such_a_sliver():
+    sources, on = with_a_sliver(100, pop=[100, 40], rate=[10, NA])
+    declare = COUNTS | {"rate": "intensive per 100 pop"}
+    assert answer("rate", sources, on, declare, weights="w.homes") == close([NA, 10, NA])
 
 
 def test_a_sliver_that_holds_the_weight_passes_on_a_missing_margin():

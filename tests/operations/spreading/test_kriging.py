@@ -6,12 +6,16 @@ from tensity.catalog.refusal import Refusal
 from tensity.operations.spreading import Kriging
 
 
+@pytest.fixture(scope="module")
+def brownian(town):
+    """Turns white noise into a surface whose variogram is h to the power 1."""
+    return np.linalg.cholesky(200 - np.hypot(town.x[:, None] - town.x, town.y[:, None] - town.y))
+
+
 @pytest.mark.parametrize("form", ["gaussian", "binomial", "poisson"])
-def test_estimates_beat_copying_and_standard_errors_fit(town, layer_of, form):
-    """On a Brownian surface, whose variogram is h to the power 1."""
+def test_estimates_beat_copying_and_standard_errors_fit(town, layer_of, brownian, form):
     random, atlas = np.random.default_rng(0), Atlas()
-    apart = np.hypot(town.x[:, None] - town.x, town.y[:, None] - town.y)
-    surface = np.linalg.cholesky(200 - apart) @ random.normal(size=1600)
+    surface = brownian @ random.normal(size=1600)
     risk = 0.4 + (surface - surface.mean()) / 60
     values = {"gaussian": surface, "binomial": random.binomial(50, risk), "poisson": random.poisson(50 * risk)}[form]
     blocks, base = layer_of("blocks", town.blocks), 1 if form == "gaussian" else 50
