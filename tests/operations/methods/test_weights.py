@@ -133,7 +133,7 @@ def test_a_raster_of_classes_may_mark_no_data_as_nan(tmp_path):
 
 def test_a_rotated_raster_is_refused(tmp_path):
     path = saved(tmp_path / "w.tif", [1.5, 0, 1, 2], side=1000, shear=100)
-    assert "rotated" in str(refusal("pop", ONE, UNEVEN, weights=path))
+    assert "north at the top" in str(refusal("pop", ONE, UNEVEN, weights=path))
 
 
 def test_a_layer_that_maps_only_some_sources_is_followed_there():
