@@ -19,8 +19,8 @@ _MANY = 1000
 """Samples. With more, each member of a blend costs time, and has to be worth it."""
 _RESAMPLES, _PICKS = 100, 3
 _LEAST_WEIGHT = 0.03
-_WORTH_A_MEMBER = 0.003
-"""The share by which a member must lower the RMSE of a blend of many samples."""
+_WORTH_A_MEMBER = 0.02
+"""The share by which the lightest members of a blend of many samples must lower its RMSE in some band."""
 
 Blend = dict[str, list[float]]
 """Predictors, heaviest first, with a weight for each band of the trials. One alone is a blend too."""
@@ -84,9 +84,12 @@ class Selection:
         whole = of_heaviest(len(order))
         if len(self.samples) <= _MANY:
             return whole
-        enough = self.score(whole).rmse * (1 + _WORTH_A_MEMBER)
+        enough = self._band_rmse(whole) * (1 + _WORTH_A_MEMBER)
         counts = [count for count in range(1, len(order) + 1) if votes[order[:count]].any(axis=0).all()]
-        return next(blend for blend in map(of_heaviest, counts) if self.score(blend).rmse <= enough)
+        return next(blend for blend in map(of_heaviest, counts) if (self._band_rmse(blend) <= enough).all())
+
+    def _band_rmse(self, blend: Blend) -> np.ndarray:
+        return np.sqrt(self.trials.by_band(self.errors(blend) ** 2))
 
     def _votes(self, errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The best of many often wins by luck. So a few are picked in each of many resamples, and all picks count.

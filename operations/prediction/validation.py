@@ -20,7 +20,7 @@ _CLUSTERS = (1, 0.75, 0.5)
 """For each split, the power of the number of samples that gives its number of clusters."""
 _LEAST_CLUSTERS = 4
 _MOST_CLUSTERS = 4000
-_TESTED = 1000
+_TESTED = 3000
 """Samples. A split uses only as many of its folds as hold about this many."""
 _DISTANCES = (0.1, 0.5, 0.9)
 """The quantiles of the tested distances at which errors are weighed."""
