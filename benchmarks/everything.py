@@ -30,8 +30,8 @@ from speed import head, row
 
 from tensity.interfaces.cli import main
 from tensity.operations import REGISTRY
-from tensity.operations.functions import FUNCTIONS
-from tensity.operations.numeric import NumericSite
+from tensity.operations.framework.functions import FUNCTIONS
+from tensity.operations.transfer.numeric import NumericSite
 
 
 def invoke(arguments):

@@ -12,7 +12,7 @@ import shapely
 from peers import tiling
 from pyproj import CRS
 
-from tensity.catalog.rasters import write_geotiff
+from tensity.catalog.data.rasters import write_geotiff
 from tensity.planner import plan
 
 WEST, SOUTH, SIDE = 400_000, 6_300_000, 500_000

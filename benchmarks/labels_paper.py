@@ -7,11 +7,11 @@ from sklearn.base import clone
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GroupKFold
 
+from tensity.catalog.data.layers import Layer
 from tensity.catalog.labelling.examples import layer_file, read_examples
 from tensity.catalog.labelling.paper import FEATURES, PaperFeatures, classifiers
 from tensity.catalog.labelling.sample import floats, is_number
 from tensity.catalog.labels import Kind
-from tensity.catalog.layers import Layer
 
 FOLDS = 10
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from labels_data import print_table
 
-from tensity.catalog.labelling import label_columns
+from tensity.catalog.labelling.labeller import label_columns
 
 SIZES = [
     (50, 10, ""),

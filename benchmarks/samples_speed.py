@@ -15,7 +15,7 @@ import pandas as pd
 from pyproj import CRS
 from scipy.ndimage import gaussian_filter
 
-from tensity.catalog.rasters import Raster, write_geotiff
+from tensity.catalog.data.rasters import Raster, write_geotiff
 from tensity.operations.prediction.samples import Samples
 from tensity.operations.prediction.systems import krige
 from tensity.operations.prediction.variogram import Variogram

@@ -10,16 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from .censoring import Imputation, imputation
-from .datasets import Dataset
+from .caching import remembered
+from .data.datasets import Dataset
+from .data.hosts import host_of
+from .data.layers import Layer
 from .declarations import SameAs, parse_declaration, unquoted
-from .geometry.atlas import Atlas, remembered
-from .hosts import host_of
+from .geometry.atlas import Atlas
+from .labelling.nested_labels import labels_beside
 from .labels import Kind, Label
-from .layers import Layer
-from .nested_labels import labels_beside
 from .quantities import Column, Count, quoted
 from .refusal import Refusal, listed, suggestion
+from .values.censoring import Imputation, imputation
 
 _QUALIFIED = re.compile(r"(`(?:[^`]|``)*`|[^.`]+)\.(.+)", re.DOTALL)
 _SHAPEFILE_NAME = 10

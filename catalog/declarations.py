@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from .labels import Kind, Label
-from .quantities import km2_in, quoted
+from .quantities import quoted
 from .refusal import Refusal, suggestion
+from .units import km2_in
 
 EXAMPLES = "Write, for example: pop=extensive, kwh=extensive in kWh, pct=intensive per 100 pop, b.pop=same as a.pop"
 MOST_CHARACTERS = 1000

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from .catalog import Catalog
+from .data.layers import Layer
+from .data.sources import Source, Sources, assume_decimal, open_sources
 from .declarations import as_declaration, split_specs
 from .geometry.atlas import Atlas
+from .labelling.saved_labels import sidecar_path, write_sidecar
 from .labels import Kind, Label
-from .layers import Layer
 from .quantities import Column
 from .refusal import Refusal, listed
-from .saved_labels import sidecar_path, write_sidecar
-from .sources import Source, Sources, assume_decimal, open_sources
 
 _HEADS = ("column", "is", "sure", "evidence")
 _TINT = ' style="background-color: rgba(240, 180, 40, 0.22)"'

@@ -5,28 +5,13 @@ The text of a term is written into saved workflows, so it is part of their forma
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
 from .labels import Kind
 
-KM2_PER = {"m2": 1e-6, "ha": 0.01, "km2": 1.0, "acre": 0.0040468564224, "mi2": 2.589988110336}
-_SPELLINGS = {"area": "km2", "sqkm": "km2", "sqmi": "mi2", "hectare": "ha", "hectares": "ha", "acres": "acre"}
-
 _Term = TypeVar("_Term", bound="Quantity")
-
-
-def km2_in(unit: str) -> float | None:
-    """The km² in a unit of area, or None if the word is no such unit."""
-    return KM2_PER.get(_SPELLINGS.get(unit, unit.replace("²", "2")))
-
-
-def area_in_words(km2: float) -> str:
-    """`ha` for 0.01, and `10 km²` for 10."""
-    unit = next((unit for unit, size in KM2_PER.items() if math.isclose(size, km2)), None)
-    return unit.replace("2", "²") if unit else f"{km2:,.6g} km²"
 
 
 def quoted(name: str) -> str:
@@ -311,29 +296,3 @@ def published_rate(term: Quantity) -> Column | None:
     if isinstance(term, Ratio) and isinstance(term.amount, Implied) and term.amount.base == term.per:
         return term.amount.rate
     return None
-
-
-def spoken(term: Quantity) -> str:
-    """A term for people: a published rate goes by its name."""
-    match term:
-        case Ratio(Implied(rate, base), per) if base == per:
-            return str(rate)
-        case Ratio(amount, per):
-            return f"{_spoken_operand(amount)} per {_spoken_operand(per)}"
-        case Implied(rate, base):
-            return f"{rate} × {base}"
-        case Applied(_, tuple(), tuple()):
-            return term.spelled(spoken)
-        case Scaled(factor, inner):
-            return f"{factor} × {_spoken_operand(inner)}"
-        case Arithmetic(sign, left, right):
-            return f"{spoken(left) if sign in '+-' else _spoken_operand(left)} {sign} {_spoken_operand(right)}"
-    return str(term)
-
-
-def _spoken_operand(term: Quantity) -> str:
-    return (
-        f"({spoken(term)})"
-        if isinstance(term, Arithmetic | Ratio | Implied) and not published_rate(term)
-        else spoken(term)
-    )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .labels import Kind
-from .quantities import Quantity, spoken
+from .quantities import Quantity
+from .wording import spoken
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 from libpysal.examples import get_path
 
 from tensity.planner import plan
-from tensity.planner.running.output import run_text
+from tensity.planner.running.summary import run_text
 
 KINDS = dict.fromkeys(["CRIME", "INC", "HOVAL"], "intensive")
 QUESTIONS = [

@@ -13,7 +13,7 @@ import geopandas as gpd
 from libpysal.examples import get_path
 
 from tensity.planner import ask, plan
-from tensity.planner.running.output import run_text
+from tensity.planner.running.summary import run_text
 
 SHARES = ["PctRural", "PctBach", "PctEld", "PctFB", "PctPov", "PctBlack"]
 KINDS = {"TotPop90": "extensive"} | dict.fromkeys(SHARES, "intensive per 100 TotPop90")

@@ -12,7 +12,7 @@ import shapely
 from pyproj import CRS
 from scipy.ndimage import gaussian_filter
 
-from tensity.catalog.rasters import write_geotiff
+from tensity.catalog.data.rasters import write_geotiff
 
 WEST, NORTH, CELL, CELLS = 190_000, 320_000, 20, 100
 

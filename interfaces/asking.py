@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..catalog.declarations import split_specs
-from ..catalog.unsettled import Unsettled, declare_flag
+from ..catalog.labelling.unsettled import Unsettled, declare_flag
 from . import flags
 from .terminal import echo
 

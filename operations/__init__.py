@@ -2,10 +2,10 @@
 
 # Importing a module registers its operations.
 from . import arithmetic, classes, crosswalks, diagram, inputs, maps, margins, medians, points, statistics, weights  # noqa: F401
-from .assumptions import Assumption, Doubt
-from .declaration import REGISTRY, Operation, Site, Values, operation
-from .patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive
-from .plugins import load_plugins
+from .framework.assumptions import Assumption, Doubt
+from .framework.declaration import REGISTRY, Operation, Site, Values, operation
+from .framework.patterns import COARSE, FINE, HERE, Q, R, S, Slot, extensive, intensive
+from .framework.plugins import load_plugins
 
 __all__ = [
     "COARSE",

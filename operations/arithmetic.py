@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import Arithmetic, Constant, Scaled, spoken
-from .assumptions import Assumption, Doubt
-from .declaration import Site, Values, operation
-from .patterns import Bindings, Q, R, Slot
-from .scope import Scope
+from ..catalog.quantities import Arithmetic, Constant, Scaled
+from ..catalog.wording import spoken
+from .framework.assumptions import Assumption, Doubt
+from .framework.declaration import Site, Values, operation
+from .framework.patterns import Bindings, Q, R, Slot
+from .framework.scope import Scope
 
 _RATE = (Kind.INTENSIVE,)
 _RATE_OR_MEDIAN = (Kind.INTENSIVE, Kind.ORDER_STATISTIC)

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import AREA, Applied, Column, Quantity, spoken
+from ..catalog.quantities import AREA, Applied, Column, Quantity
 from ..catalog.refusal import Refusal, suggestion
-from .declaration import Values, operation
-from .functions import function
-from .numeric import NumericSite
-from .operands import CLASSES
-from .patterns import COARSE, FINE, HERE, Bindings, Q, R, S, Slot, Var, extensive
-from .scope import Scope
+from ..catalog.wording import spoken
+from .framework.declaration import Values, operation
+from .framework.functions import function
+from .framework.patterns import COARSE, FINE, HERE, Bindings, Q, R, S, Slot, Var, extensive
+from .framework.scope import Scope
+from .transfer.numeric import NumericSite
+from .transfer.operands import CLASSES
 
 MOST_SHARES = 200
 _NAME, _KIND = Var("name"), Var("kind")

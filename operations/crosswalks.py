@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..catalog.quantities import Weights
-from .declaration import Site, Values, operation
-from .patterns import HERE, Bindings, Q, extensive
-from .scope import Scope
+from .framework.declaration import Site, Values, operation
+from .framework.patterns import HERE, Bindings, Q, extensive
+from .framework.scope import Scope
 
 METHOD = "crosswalk"
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ..catalog.labels import Kind
 from ..catalog.quantities import Column, Gap, Parts, Ratio, published_rate
-from .assumptions import Assumption, Doubt, spread_like, uniform
-from .declaration import Site, Values, operation
-from .patterns import COARSE, FINE, HERE, Bindings, Q, S, Slot, extensive, intensive
-from .scope import Scope
+from .framework.assumptions import Assumption, Doubt, spread_like, uniform
+from .framework.declaration import Site, Values, operation
+from .framework.patterns import COARSE, FINE, HERE, Bindings, Q, S, Slot, extensive, intensive
+from .framework.scope import Scope
 
 
 @operation(

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..catalog import censoring
 from ..catalog.quantities import AREA, Column, Constant, Gap, Parts, published_rate
-from .assumptions import Assumption, Doubt, spread_like
-from .declaration import Site, Values, operation
-from .patterns import HERE, Bindings, Q, Slot, extensive
-from .scope import Scope
+from ..catalog.values import censoring
+from .framework.assumptions import Assumption, Doubt, spread_like
+from .framework.declaration import Site, Values, operation
+from .framework.patterns import HERE, Bindings, Q, Slot, extensive
+from .framework.scope import Scope
 
 
 def _estimated_values(bound: Bindings, scope: Scope) -> Iterator[Assumption]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import Quantity, spoken, term
-from .assumptions import Assumption
-from .declaration import Site, Values, operation
-from .patterns import HERE, Bindings, Q, Slot
-from .scope import Scope
+from ..catalog.quantities import Quantity, term
+from ..catalog.wording import spoken
+from .framework.assumptions import Assumption
+from .framework.declaration import Site, Values, operation
+from .framework.patterns import HERE, Bindings, Q, Slot
+from .framework.scope import Scope
 
 
 @term

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from ..catalog.labels import Kind
-from ..catalog.quantities import Applied, Quantity, spoken
+from ..catalog.quantities import Applied, Quantity
 from ..catalog.refusal import Refusal
-from .declaration import Values, on_target, operation
-from .functions import function
-from .numeric import NumericSite
-from .patterns import Q, Slot
+from ..catalog.wording import spoken
+from .framework.declaration import Values, on_target, operation
+from .framework.functions import function
+from .framework.patterns import Q, Slot
+from .transfer.numeric import NumericSite
 from .uncertainty.margins import margin
 
 

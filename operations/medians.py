@@ -7,11 +7,11 @@ import numpy as np
 from ..catalog.labels import Kind
 from ..catalog.quantities import Applied, Quantity
 from ..catalog.refusal import Refusal
-from .assumptions import Assumption, Doubt
-from .declaration import Values, on_target, operation
-from .functions import function
-from .numeric import NumericSite
-from .patterns import Q, R, Slot, extensive
+from .framework.assumptions import Assumption, Doubt
+from .framework.declaration import Values, on_target, operation
+from .framework.functions import function
+from .framework.patterns import Q, R, Slot, extensive
+from .transfer.numeric import NumericSite
 
 
 @function("median")

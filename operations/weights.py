@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..catalog.quantities import Weights
-from .declaration import Operation, Site, Values, operation
-from .patterns import HERE, Q, extensive
+from .framework.declaration import Operation, Site, Values, operation
+from .framework.patterns import HERE, Q, extensive
 
 METHODS = {"area": "measure"}
 """Each name for `--method`, and the operation that makes its size."""

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import geopandas as gpd
 import pandas as pd
 
-from ..catalog.sources import Sources
+from ..catalog.data.sources import Sources
 from ..catalog.targets.forms import Target
-from ..operations.assumptions import sentences
+from ..operations.framework.assumptions import sentences
 from .question.options import read_options
 from .question.situation import Situation
 from .running import result

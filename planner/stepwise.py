@@ -10,11 +10,11 @@ from typing import Any
 import geopandas as gpd
 import numpy as np
 
-from ..catalog.quantities import spoken
+from ..catalog.data.sources import Sources
 from ..catalog.refusal import Refusal, listed, suggestion
-from ..catalog.sources import Sources
 from ..catalog.targets.forms import Target
 from ..catalog.types import Type
+from ..catalog.wording import spoken
 from ..operations import REGISTRY
 from .plans import Plan
 from .question.options import read_options
@@ -22,6 +22,7 @@ from .question.situation import Situation
 from .question.syntax import Want
 from .running import output
 from .running.partial import Progress
+from .running.summary import run_text
 from .search.graph import Way, expand
 from .search.readings import Reading, readings
 from .search.routes import Route, routes
@@ -68,7 +69,7 @@ class Stepwise:
         """Write the result, and return the report that `tensity run` prints."""
         result = (plan := self.plan()).run()
         output.write(plan, result, path, overwrite=overwrite)
-        return output.run_text(plan, result, os.fspath(path))
+        return run_text(plan, result, os.fspath(path))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -23,7 +23,7 @@ from click.testing import CliRunner
 
 from tensity.interfaces.cli import REFUSED, main
 from tensity.operations import REGISTRY
-from tensity.operations.functions import FUNCTIONS
+from tensity.operations.framework.functions import FUNCTIONS
 from tensity.operations.statistics.declaring import DECLARED
 
 ROOT = Path(__file__).parents[1]

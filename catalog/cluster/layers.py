@@ -12,9 +12,9 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ..data.layers import Layer
 from ..files.parquet import ParquetFile
 from ..geometry.batches import Batch, Scattered, near
-from ..layers import Layer
 from ..overlap import Polygons
 from ..overlap.effort import Table
 from ..refusal import Refusal, listed

@@ -12,8 +12,8 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ..data.layers import polygons_of
 from ..geometry import planes
-from ..layers import polygons_of
 from ..overlap import Polygons, effort
 from .parts import Selection
 

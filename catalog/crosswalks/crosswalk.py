@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..catalog import Catalog
+from ..data.layers import Layer
 from ..files import Join
-from ..layers import Layer
 from ..quantities import quoted
 from ..refusal import Refusal, listed, suggestion
 from ..targets.forms import Target, is_derived

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..data.layers import Layer
 from ..files import Join, join_rows, key_text
-from ..layers import Layer
 from ..refusal import Refusal, listed
 
 NAME_THEM = "Name the crosswalk's two id columns: --via-ids SOURCE_COLUMN,TARGET_COLUMN"

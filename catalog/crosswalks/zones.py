@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
+from ..data.layers import Layer
 from ..files import DataFile
-from ..layers import Layer
 from ..refusal import Refusal
 
 

@@ -15,8 +15,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..number_text import pc
 from ..refusal import Refusal
+from ..values.number_text import pc
 from .datafile import LARGEST_UNPACKED, Stored, damaged, too_large_to_unpack
 
 _HEAD_CHARACTERS, _HEAD_LINES = 2**20, 300

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..number_text import is_number_or_mark
 from ..refusal import Refusal
+from ..values.number_text import is_number_or_mark
 
 EVIDENCE_COLUMNS = 40
 REMARK = re.compile(r"#\s|#.*\s|.*:$|[-_=]{3,}$|(sources?|notes?|quelle|bron|fuente|fonte)\s*:|©|\*", re.IGNORECASE)

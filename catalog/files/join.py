@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..number_text import pc
 from ..refusal import Refusal, listed, suggestion
+from ..values.number_text import pc
 from .keys import Key, could_pair, exact_text, sample_rows, samples_meet
 
 _SAMPLE = 5000

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..number_text import pc
+from ..values.number_text import pc
 
 _KEY_NAME = re.compile(
     r"(^|_)(id|cd|cod|cve|key|nr|ags|ars|rs|plz|zip|gss|lau|nuts|ubigeo|ward|tract|district|precinct)\d*(_|$)"

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..number_text import is_number_or_mark
 from ..refusal import Refusal, listed
+from ..values.number_text import is_number_or_mark
 from .header import EVIDENCE_COLUMNS, REMARK, Head, Row
 
 _HEAD, _TAIL = 120, 100

@@ -155,7 +155,7 @@ def _layers(path: Path, file: Stored) -> Layers:
     if suffix == ".zip":
         return _archive_layers(path)
     if suffix in _RASTER:
-        from ..grids import RasterFile
+        from ..data.grids import RasterFile
 
         return {file.stem: partial(RasterFile, path)}
     if suffix in _PARQUET:

@@ -10,7 +10,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from ..rasters import GRID_KEY, MOST_PIXELS, write_geotiff
+from ..data.rasters import GRID_KEY, MOST_PIXELS, write_geotiff
 from ..refusal import Refusal
 
 _OFF_CENTRE = 0.02

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ..caching import remembered
-from ..layers import Layer, common_plane
+from ..data.layers import Layer, common_plane
 from ..overlap import Polygons, shared_areas, shared_by_three
 from ..overlap.effort import Table
 from ..targets.groups import Grouping

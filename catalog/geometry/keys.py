@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from ..data.layers import Layer
 from ..files import key_text
-from ..layers import Layer
 from . import planes
 from .batches import centres, holding, inner_points, per_row
 from .pieces import ROUNDING

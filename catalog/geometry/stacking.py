@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ..layers import Layer
+from ..data.layers import Layer
 from ..overlap import Polygons
 from ..refusal import Refusal
 from .batches import holding, near, per_row

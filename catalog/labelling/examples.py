@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ..catalog import Catalog
+from ..data.layers import Layer
+from ..data.sources import open_sources
 from ..geometry.atlas import Atlas
 from ..labels import Kind
-from ..layers import Layer
 from ..refusal import Refusal, listed, suggestion
-from ..saved_labels import SavedLabels
-from ..sources import open_sources
+from .saved_labels import SavedLabels
 
 _FORMAT = "Put a labels.csv beside the layers, with the columns layer, column and kind"
 _LAYER_SUFFIXES = (".parquet", ".gpkg", ".shp", ".geojson", ".fgb", ".json", ".csv", ".tsv", ".xlsx")

@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ..data.layers import Layer
 from ..geometry import planes
 from ..geometry.batches import per_row
-from ..layers import Layer
 from ..refusal import Refusal
 
 _FARTHEST_METRES = 1_000_000

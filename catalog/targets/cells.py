@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ..data.layers import Layer
+from ..data.points import coordinates, holds_points, moved
 from ..geometry import planes
 from ..geometry.batches import in_batches
-from ..layers import Layer
-from ..points import coordinates, holds_points, moved
 from ..refusal import Refusal, optional
 
 MOST_CELLS = 10_000_000

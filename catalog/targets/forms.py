@@ -9,11 +9,11 @@ import geopandas as gpd
 import pandas as pd
 
 from ..catalog import Catalog
+from ..data.layers import Layer
+from ..data.points import located
+from ..data.sources import is_same_file
 from ..files import open_file
-from ..layers import Layer
-from ..points import located
 from ..refusal import Refusal
-from ..sources import is_same_file
 from .buffers import buffers
 from .cells import h3_cells, lattice
 from .groups import Grouping

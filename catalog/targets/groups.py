@@ -11,9 +11,9 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
+from ..data.layers import Layer
 from ..files import key_text
 from ..geometry.batches import in_batches
-from ..layers import Layer
 from ..overlap.effort import in_threads
 from ..progress import stage
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from tensity.catalog.labels import Kind
-from tensity.catalog.quantities import Quantity, spoken, term
+from tensity.catalog.quantities import Quantity, term
 from tensity.catalog.refusal import Refusal
+from tensity.catalog.wording import spoken
 from tensity.operations import Assumption, Doubt, Q, R, Slot, extensive, operation
-from tensity.operations.functions import function
+from tensity.operations.framework.functions import function
 
 
 @term

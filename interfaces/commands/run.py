@@ -51,7 +51,8 @@ def command(
         check_report(report, overwrite)
     plan = planned(wants, question)
 
-    from ...planner.running.output import run_record, run_text, write
+    from ...planner.running.output import run_record, write
+    from ...planner.running.summary import run_text
 
     result = plan.run()
     if crosswalk:

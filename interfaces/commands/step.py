@@ -35,7 +35,8 @@ def command(
       tensity step workflow.json result --input split.parquet -o answer.gpkg
     """
     from ...planner.exports.job_runner import JobRunner
-    from ...planner.running.output import run_text, write
+    from ...planner.running.output import write
+    from ...planner.running.summary import run_text
 
     runner = JobRunner(workflow, layers, inputs)
     if address != "result":

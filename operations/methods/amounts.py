@@ -11,13 +11,13 @@ from functools import cached_property
 
 import numpy as np
 
+from ...catalog.caching import remembered
 from ...catalog.catalog import Catalog
-from ...catalog.datasets import Dataset
-from ...catalog.geometry.atlas import remembered
-from ...catalog.grids import RasterLayer
+from ...catalog.data.datasets import Dataset
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
 from ...catalog.labelling.sample import rounding_step
 from ...catalog.labels import Kind, Label
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal
 from ...catalog.types import Relation

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.catalog import Catalog
-from ...catalog.datasets import Dataset
-from ...catalog.grids import RasterLayer
+from ...catalog.data.datasets import Dataset
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal
 from ..spreading import BAND, Ancillary
@@ -90,7 +90,7 @@ def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
     if stated := dataset.stated(band):
         may_be_classes = are_classes = stated.kind is Kind.NOMINAL
     elif may_be_classes := are_whole and 0 < len(values) <= MOST_CLASSES:
-        from ...catalog.labelling import label_columns
+        from ...catalog.labelling.labeller import label_columns
 
         label = label_columns(pd.DataFrame({band: sample.astype(float)}), None)[band]
         are_classes = band in raster.paletted or values[0] < 0 or (label.settled and label.kind is Kind.NOMINAL)

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...catalog.caching import remembered
 from ...catalog.catalog import Catalog
-from ...catalog.geometry.atlas import remembered
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import AREA, Column, Count, Implied, Weights
 from ...catalog.refusal import listed
 from ..spreading import BAND, Ancillary, Choice, Chooser, Evidence, Parameters, Spread

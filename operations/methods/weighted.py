@@ -11,18 +11,18 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer, common_plane
 from ...catalog.geometry.pieces import SLIVER, clipped
-from ...catalog.layers import Layer, common_plane
 from ...catalog.quantities import AREA, Column, Count, Implied, Quantity, Ratio, Weights
 from ...catalog.types import Support
-from ..ground import Transfer
-from ..operands import Operands
-from ..setting import Done, Setting
 from ..spreading import Kriging, Spread
 from ..spreading.cells import divided
 from ..spreading.kriging import form_of_counts
 from ..spreading.ranges import density_limits
+from ..transfer.ground import Transfer
+from ..transfer.operands import Operands
+from ..transfer.setting import Done, Setting
 from .choice import Chosen, Methods
 
 

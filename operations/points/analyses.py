@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Applied, Column, Count, Quantity, spoken
+from ...catalog.quantities import Applied, Column, Count, Quantity
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.forms import metres
 from ...catalog.types import Points
-from ..assumptions import Assumption
-from ..declaration import Values, operation
-from ..functions import function
-from ..patterns import HERE, Bindings, Q, R, Slot, extensive
+from ...catalog.wording import spoken
+from ..framework.assumptions import Assumption
+from ..framework.declaration import Values, operation
+from ..framework.functions import function
+from ..framework.patterns import HERE, Bindings, Q, R, Slot, extensive
+from ..framework.scope import Scope
 from ..prediction.terrain import DERIVATIVES
 from ..prediction.variogram import BINS, MODELS
-from ..scope import Scope
 from .calls import call, call_pattern, require_intensive
 from .terms import FIELD, POINTS, Surface, from_its_points
 

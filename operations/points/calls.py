@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Applied, Quantity, published_rate, spoken
+from ...catalog.quantities import Applied, Quantity, published_rate
 from ...catalog.refusal import Refusal
-from ..patterns import Q, R
+from ...catalog.wording import spoken
+from ..framework.patterns import Q, R
 
 
 def call(name: str, argument: Quantity, kind: Kind, **settings: object) -> Applied:

@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.catalog import Catalog
-from ...catalog.censoring import imputation
-from ...catalog.datasets import Dataset
-from ...catalog.grids import RasterLayer
+from ...catalog.data.datasets import Dataset
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import PointTable, containing
 from ...catalog.labels import Kind, Label
-from ...catalog.layers import Layer
-from ...catalog.points import PointTable, containing
 from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal, suggestion
+from ...catalog.values.censoring import imputation
 from ..prediction.terrain import DERIVATIVES
 from .pixels import MOST_FOR_TERRAIN, terrain_of
 from .plane import Plane

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import Applied
 from ...catalog.refusal import Refusal
 from .plane import Within, on_plane

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...catalog.catalog import Catalog
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import Column
 from .candidates import Candidate, CandidateSearch
 from .covariates import Covariates

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.refusal import Refusal
 from ..prediction.samples import Samples
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...catalog.layers import Layer
-from ...catalog.points import containing, coordinates
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import containing, coordinates
 from ...catalog.quantities import Quantity
-from ..findings import Findings
+from ..framework.findings import Findings
 from .sources import Source, no_overlap
 from .stations import Stations
 from .terms import Surface

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...catalog.catalog import Catalog
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import Column, Quantity
-from ..ground import Ground
-from ..operands import CLASSES, Operands
+from ..transfer.ground import Ground
+from ..transfer.operands import CLASSES, Operands
 from .sampled_field import SampledField
 from .sources import Source
 from .transfer import PointTransfer

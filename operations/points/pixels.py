@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...catalog.grids import RasterLayer
-from ...catalog.layers import Layer
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import Applied, Quantity
 from ...catalog.refusal import Refusal
 from ..prediction.terrain import DERIVATIVES, Terrain

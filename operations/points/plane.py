@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import coordinates, moved
 from ...catalog.geometry import planes
-from ...catalog.layers import Layer
-from ...catalog.points import coordinates, moved
 from ...catalog.refusal import Refusal
 
 _TRUE_WITHIN = 1_200_000

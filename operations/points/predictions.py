@@ -6,13 +6,13 @@ import inspect
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...catalog.quantities import spoken
-from ..assumptions import Assumption
-from ..declaration import Values, operation
-from ..patterns import Bindings, Q, R, Slot, Var
+from ...catalog.wording import spoken
+from ..framework.assumptions import Assumption
+from ..framework.declaration import Values, operation
+from ..framework.patterns import Bindings, Q, R, Slot, Var
+from ..framework.scope import Scope
 from ..prediction.predictor import Predictor
 from ..prediction.registry import PREDICTORS
-from ..scope import Scope
 from .terms import BLEND, BLENDED, FIELD, POINTS, Surface, from_its_points
 
 if TYPE_CHECKING:

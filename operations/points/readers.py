@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...catalog.quantities import spoken
-from ..assumptions import Assumption
-from ..declaration import Values, operation
-from ..patterns import HERE, Bindings, Q, R, Slot
-from ..scope import Scope
+from ...catalog.wording import spoken
+from ..framework.assumptions import Assumption
+from ..framework.declaration import Values, operation
+from ..framework.patterns import HERE, Bindings, Q, R, Slot
+from ..framework.scope import Scope
 from .terms import AVERAGE, FIELD, POINTS, PointScope, Surface, from_a_surface
 
 if TYPE_CHECKING:

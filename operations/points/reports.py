@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ...catalog.points import holds_points
+from ...catalog.data.points import holds_points
 from ...catalog.refusal import Refusal
-from ..patterns import Q
+from ..framework.patterns import Q
 from ..prediction import ripley, variogram
 from ..prediction.similarity import Ipsm, Similarity, sample_next
 from .locations import Locations

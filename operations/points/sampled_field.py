@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...catalog.catalog import Catalog
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.quantities import Quantity
 from ...catalog.refusal import Refusal
-from ..findings import Findings
+from ..framework.findings import Findings
 from ..prediction.kriging import Kriging, OrdinaryKriging
 from ..prediction.parallel import one_blas_thread
 from ..prediction.predictor import Predictor

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from ...catalog.catalog import Catalog
-from ...catalog.grids import RasterLayer
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Column, Implied, Quantity, Ratio, published_rate
 from ...catalog.refusal import listed
 from ...catalog.types import Field, Points, Regions, Support, Type
-from ..account import Amount
-from ..notes import reading_notes
-from ..numeric import NumericSite
-from ..patterns import Bindings
-from ..setting import Done, Setting
+from ..framework.patterns import Bindings
+from ..transfer.account import Amount
+from ..transfer.notes import reading_notes
+from ..transfer.numeric import NumericSite
+from ..transfer.setting import Done, Setting
 from .operands import PointOperands, PointTerms
 from .rescaling import rescaled
 from .site import PointSite

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...catalog.grids import RasterLayer
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Column, Constant, Quantity, Ratio, published_rate
-from ..numeric import NumericSite
-from ..patterns import FINE, Q, R
+from ..framework.patterns import Q, R
+from ..transfer.numeric import NumericSite
 from .terms import POINTS, Surface
 
 if TYPE_CHECKING:
@@ -27,9 +27,6 @@ class PointSite(NumericSite):
 
     def blend(self, surface: Surface, fields: Sequence[np.ndarray]) -> np.ndarray:
         return self.setting.terms.sampled[surface.subject].blend(surface, fields)
-
-    def sum(self, fine: np.ndarray) -> np.ndarray:
-        return self.setting.transfer_at(self[FINE]).table.per_target(self.on_pieces(fine))
 
     def read(self, field: np.ndarray) -> np.ndarray:
         self.setting.errors[self[Q]] = self.findings.columns

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from ...catalog.refusal import Refusal
-from ..findings import Findings
+from ..framework.findings import Findings
 from .stations import Stations
 from .terms import Surface
 

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from ...catalog.grids import RasterLayer
-from ...catalog.layers import Layer
-from ...catalog.points import coordinates, holds_points
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import coordinates, holds_points
 from ...catalog.refusal import Refusal
 from ...catalog.targets.cells import Tiling
 from ...catalog.targets.groups import Grouping

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Quantity, spoken, term
+from ...catalog.quantities import Quantity, term
 from ...catalog.types import Field, Points
-from ..patterns import HERE, Bindings, Q, R, Var
-from ..scope import Scope
+from ...catalog.wording import spoken
+from ..framework.patterns import HERE, Bindings, Q, R, Var
+from ..framework.scope import Scope
 
 if TYPE_CHECKING:
     from .sources import Source

@@ -6,13 +6,14 @@ import inspect
 from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Applied, Quantity, spoken
-from ..assumptions import Assumption, Doubt
-from ..declaration import Values, operation
-from ..functions import function
-from ..patterns import Bindings, Q, R, Slot
+from ...catalog.quantities import Applied, Quantity
+from ...catalog.wording import spoken
+from ..framework.assumptions import Assumption, Doubt
+from ..framework.declaration import Values, operation
+from ..framework.functions import function
+from ..framework.patterns import Bindings, Q, R, Slot
+from ..framework.scope import Scope
 from ..prediction.terrain import DERIVATIVES
-from ..scope import Scope
 from .calls import call, call_pattern, require_intensive
 from .terms import FIELD, Surface
 

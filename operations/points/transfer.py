@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import containing, coordinates, is_total, moved
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer
-from ...catalog.points import containing, coordinates, is_total, moved
 from ...catalog.quantities import Column
 from ...catalog.refusal import Refusal
 from ...catalog.targets.groups import Grouping
 from ...catalog.types import Relation
-from ..account import Amount
-from ..findings import Findings
+from ..framework.findings import Findings
+from ..transfer.account import Amount
 from .sources import no_overlap
 from .stations import require_regions
 

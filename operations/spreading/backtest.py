@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...catalog.layers import Layer
+from ...catalog.data.layers import Layer
 from .cells import divided, source_cells
 from .neighbourhoods import Neighbourhoods, nearest
 from .parameters import Parameters

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 from .backtest import FEWEST, Backtest, Merging, beats
 from .cells import divided

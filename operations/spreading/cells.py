@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer, common_plane
 from ...catalog.geometry import planes
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer, common_plane
 from ...catalog.overlap.effort import in_threads
 
 CellShares = tuple[np.ndarray, np.ndarray, np.ndarray]

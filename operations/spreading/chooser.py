@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from ...catalog.refusal import Refusal
 from .backtest import FEWEST, FEWEST_TO_SMOOTH, Backtest, Choice, Evidence, beats
 from .candidates import is_usable

@@ -10,9 +10,10 @@ from typing import NotRequired, TypedDict
 import numpy as np
 import pandas as pd
 
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import SLIVER
-from ...catalog.layers import Layer
 from .cells import Cells, JoinedCells, divided, source_cells
 from .features import FeatureCells, PointOrLineCells, PolygonCells
 from .raster import RasterCells

@@ -8,10 +8,11 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer, common_plane
 from ...catalog.geometry import planes
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer, common_plane
 from .cells import Cells, CellShares, Spots, centroids, divided, metres_per_xy, spots_at
 
 _NUDGE = np.array([0.8191725, 0.5735473]) * 1e-3

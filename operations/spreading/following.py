@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import SLIVER
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 from .backtest import FEWEST, Backtest, Choice, Evidence, beats
 from .candidates import MOST_CLASSES, Candidate, best_of, candidates_from, shortlist, together

@@ -12,9 +12,10 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer, common_plane
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import SLIVER
-from ...catalog.layers import Layer, common_plane
 from .cells import Cells, JoinedCells, divided, source_cells
 from .features import FeatureCells, PolygonCells
 from .gap_density import shares_in_gaps

@@ -11,9 +11,9 @@ from typing import Literal
 
 import numpy as np
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 from .cells import Spots, divided
 from .lattice import lattice_of

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer, common_plane
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer, common_plane
 from ...catalog.overlap.boxes import shared_by_boxes
 from ...catalog.overlap.effort import geos_seconds, kernel_pays
 from .cells import Cells, CellShares, Spots, cut_shapes, divided, spots_at

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from .cells import divided, metres_per_xy
 from .features import PointOrLineCells
 from .lattice import SIDE, box_areas

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.batches import holding
-from ...catalog.layers import Layer
 from .cells import divided, metres_per_xy
 from .lattice import SIDE, Lattice, lattice_of
 from .spread import Spread, evenly

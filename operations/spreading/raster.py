@@ -10,11 +10,12 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer
+from ...catalog.data.rasters import Raster
 from ...catalog.geometry import planes
-from ...catalog.geometry.atlas import Atlas, remembered
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer
-from ...catalog.rasters import Raster
 from ...catalog.refusal import Refusal, optional
 from .cells import Cells, CellShares, Spots, cut_shapes, divided, source_cells
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.geometry.pieces import PieceTable
-from ...catalog.layers import Layer
 from .cells import Cells, JoinedCells, divided, source_cells
 
 

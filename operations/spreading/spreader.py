@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...catalog.geometry.atlas import Atlas, remembered
-from ...catalog.layers import Layer
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer
+from ...catalog.geometry.atlas import Atlas
 from ...catalog.refusal import Refusal, suggestion
 from .cells import Cells
 from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, sources_with_blanks, weights_of

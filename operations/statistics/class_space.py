@@ -9,12 +9,13 @@ from typing import Literal
 
 import numpy as np
 
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.quantities import Quantity, quoted, spoken
+from ...catalog.quantities import Quantity, quoted
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
+from ...catalog.wording import spoken
 from ..classes import text_of
-from ..operands import CLASSES
+from ..transfer.operands import CLASSES
 from .declaring import Given
 from .mining.classes import coded
 from .mining.data_space import standardised

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ...catalog.geometry.atlas import remembered
-from ...catalog.layers import Layer
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer
 from .places import shapes_of
 
 _NOISE = 1e-6

@@ -12,15 +12,16 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Quantity, spoken
+from ...catalog.quantities import Quantity
 from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Support
-from ..assumptions import Assumption, Doubt
-from ..declaration import operation
-from ..functions import function
-from ..numeric import NumericSite
-from ..patterns import HERE, Q, Slot
-from ..scope import Scope
+from ...catalog.wording import spoken
+from ..framework.assumptions import Assumption, Doubt
+from ..framework.declaration import operation
+from ..framework.functions import function
+from ..framework.patterns import HERE, Q, Slot
+from ..framework.scope import Scope
+from ..transfer.numeric import NumericSite
 from .parameters import checked, takes_of
 from .terms import Statistic, matched, pattern, statistics_in
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from ...catalog.labels import Kind
 from ...catalog.types import Regions, Type
-from ..assumptions import Assumption, Doubt
 from ..classes import TALLY, is_tally, own_sizes, tally_classes
-from ..declaration import operation
-from ..numeric import NumericSite
-from ..operands import CLASSES
-from ..patterns import COARSE, FINE, Bindings, Q, S, Slot, Var, extensive
-from ..scope import Scope
+from ..framework.assumptions import Assumption, Doubt
+from ..framework.declaration import operation
+from ..framework.patterns import COARSE, FINE, Bindings, Q, S, Slot, Var, extensive
+from ..framework.scope import Scope
+from ..transfer.numeric import NumericSite
+from ..transfer.operands import CLASSES
 from .declaring import population_of
 from .terms import Statistic, matched, pattern
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator
 
+from ...catalog.data.layers import Layer
 from ...catalog.files import key_text
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.targets.forms import metres
 from .contiguity import bordering, touching

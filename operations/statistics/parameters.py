@@ -7,11 +7,12 @@ from typing import Annotated, Any, get_args
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Column, Quantity, Ratio, published_rate, quoted, spoken
+from ...catalog.quantities import AREA, Column, Quantity, Ratio, published_rate, quoted
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
-from ..operands import CLASSES
+from ...catalog.wording import spoken
+from ..transfer.operands import CLASSES
 
 RATES = (Kind.INTENSIVE, Kind.ORDER_STATISTIC)
 NUMBERS = (*RATES, Kind.EXTENSIVE)

@@ -9,10 +9,10 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ...catalog.caching import remembered
+from ...catalog.data.layers import Layer
 from ...catalog.geometry import planes
-from ...catalog.geometry.atlas import remembered
 from ...catalog.geometry.batches import per_row
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 
 if TYPE_CHECKING:

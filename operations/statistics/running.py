@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...catalog.layers import Layer
-from ...catalog.quantities import spoken
+from ...catalog.data.layers import Layer
 from ...catalog.refusal import Refusal, listed
-from ..numeric import NumericSite
-from ..operands import CLASSES
+from ...catalog.wording import spoken
+from ..transfer.numeric import NumericSite
+from ..transfer.operands import CLASSES
 from .declaring import DECLARED, is_variadic, population_of
 from .moving import packed
 from .places import centres_of, shapes_of, sort_key

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_matrix, diags
 
-from ...catalog.layers import Layer
-from ..ground import Transfer
+from ...catalog.data.layers import Layer
+from ..transfer.ground import Transfer
 from .places import Places, centres_of, sort_key
 
 _SAMPLES_DRAWN_ON = 8

@@ -11,12 +11,13 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry import planes
-from ...catalog.layers import Layer
-from ...catalog.quantities import Quantity, spoken
+from ...catalog.quantities import Quantity
 from ...catalog.refusal import Refusal, optional
-from ..numeric import NumericSite
+from ...catalog.wording import spoken
 from ..points.terms import sources_in
+from ..transfer.numeric import NumericSite
 from .places import Places, centres_of, centres_on_plane, is_terrestrial, shapes_of
 from .terms import Statistic
 

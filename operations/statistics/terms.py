@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
-from ...catalog.quantities import Applied, Quantity, spoken, term
-from ..patterns import Q, R, Var
+from ...catalog.quantities import Applied, Quantity, term
+from ...catalog.wording import spoken
+from ..framework.patterns import Q, R, Var
 
 if TYPE_CHECKING:
-    from ..declaration import Site
-    from ..patterns import Bindings
+    from ..framework.declaration import Site
+    from ..framework.patterns import Bindings
 
 INPUTS = "inputs"
 """The parameter for classes and their variables, where a clustering may stand for both."""

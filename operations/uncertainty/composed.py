@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...catalog.quantities import AREA, Arithmetic, Column, Constant, Implied, Quantity, Scaled
-from ..ground import Transfer
+from ..transfer.ground import Transfer
 
 if TYPE_CHECKING:
-    from ..setting import Setting
+    from ..transfer.setting import Setting
 
 
 @dataclass(frozen=True, eq=False)

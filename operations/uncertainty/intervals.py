@@ -13,7 +13,7 @@ from .composed import Term, terms
 from .propagation import combined, quotient
 
 if TYPE_CHECKING:
-    from ..setting import Setting
+    from ..transfer.setting import Setting
 
 Bounded = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Values, and how far below and above them the truth may lie."""

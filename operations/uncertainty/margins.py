@@ -24,7 +24,7 @@ from .composed import Term, terms
 from .propagation import Estimate, combined, quotient
 
 if TYPE_CHECKING:
-    from ..setting import Setting
+    from ..transfer.setting import Setting
 
 
 def margin(quantity: Quantity, setting: Setting) -> np.ndarray | None:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Applied, Quantity, Ratio, spoken
+from ...catalog.quantities import AREA, Applied, Quantity, Ratio
 from ...catalog.refusal import Refusal
 from ...catalog.types import Support, Type
+from ...catalog.wording import spoken
 from ...operations import COARSE, FINE, HERE, Q, R, S
 from ...operations.maps import Drawn
 from ..question.meaning import Meaning

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import SameAs, parse_declaration, unquoted
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Absent, Column, Constant, Count, Quantity, Ratio, Scaled, quoted
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
-from ...catalog.unsettled import declare_flag
 from ...operations import R, S
 from ..question.meaning import Meaning
 from ..question.references import References, area_unit

@@ -5,25 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.quantities import (
-    AREA,
-    Absent,
-    Applied,
-    Count,
-    Quantity,
-    Ratio,
-    Scaled,
-    published_rate,
-    spoken,
-)
+from ...catalog.quantities import AREA, Absent, Applied, Count, Quantity, Ratio, Scaled, published_rate
 from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Type
-from ...catalog.unsettled import declare_flag
+from ...catalog.wording import spoken
 from ...operations import COARSE, FINE, HERE, Operation, R, S
-from ...operations.functions import FUNCTIONS
-from ...operations.operands import NUMBERS
-from ...operations.patterns import Bindings
+from ...operations.framework.functions import FUNCTIONS
+from ...operations.framework.patterns import Bindings
+from ...operations.transfer.operands import NUMBERS
 from ..question.meaning import Meaning, noun
 from .syntax import declared, takes
 from .units import converted

@@ -8,16 +8,16 @@ from functools import reduce
 import pandas as pd
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
 from ...catalog.quantities import AREA, Arithmetic, Column, Quantity, Scaled
 from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Support, Type
 from ...operations import COARSE, FINE, HERE, REGISTRY, Q, R
-from ...operations.ground import Transfer
-from ...operations.scope import Scope
-from ...operations.setting import Setting
+from ...operations.framework.scope import Scope
+from ...operations.transfer.ground import Transfer
+from ...operations.transfer.setting import Setting
 from ..question.references import References
 from ..question.situation import Situation
 from ..search.diagnosis import never_meet

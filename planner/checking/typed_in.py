@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...catalog.quantities import spoken
+from ...catalog.data.sources import Sources
 from ...catalog.refusal import Refusal
-from ...catalog.sources import Sources
 from ...catalog.targets.forms import Target
+from ...catalog.wording import spoken
 from ..question.options import read_options
 from ..question.situation import Situation
 from .chains import CheckedChain, chain_text

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import as_declaration, split_specs, unquoted
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Constant, Count, Quantity, Scaled, term
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Regions, Type
-from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
 from ..explaining.layout import call_text

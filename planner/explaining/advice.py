@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.sources import Sources, assume_decimal, open_sources
 from ...catalog.declarations import as_declaration
 from ...catalog.geometry.atlas import Atlas
 from ...catalog.quantities import Absent, Column, Ratio
 from ...catalog.refusal import Refusal
-from ...catalog.sources import Sources, assume_decimal, open_sources
 from ...operations import REGISTRY, S
 from ...operations.maps import Drawn
 from ..checking.rules import can_take

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ...catalog.data.sources import Sources
 from ...catalog.quantities import Scaled
 from ...catalog.refusal import Refusal
-from ...catalog.sources import Sources
 from ...catalog.targets.forms import Target
 from ..checking.chains import CheckedChain
 from ..checking.resolving import follow_on_data

@@ -8,8 +8,9 @@ from importlib.metadata import version
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ...catalog.quantities import Weights, spoken
+from ...catalog.quantities import Weights
 from ...catalog.types import Pieces
+from ...catalog.wording import spoken
 from ...operations import S
 from ..search.routes import Route
 from ..search.steps import Step

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...catalog.refusal import Refusal
 from ...operations import S
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..checking.resolving import follow_without_data
 from ..checking.syntax import Typed, TypedChain, declared, takes
 from ..proofs.comparison import Side, compare

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ...catalog.quantities import spoken
 from ...catalog.refusal import Refusal
-from ...operations.assumptions import sentences
+from ...catalog.wording import spoken
+from ...operations.framework.assumptions import sentences
 from ..proofs.comparison import Side, compare
 from ..proofs.writing import spelled, term_of
 from ..search.routes import Route

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..search.routes import Route
 from ..workflows.format import saved_steps
 

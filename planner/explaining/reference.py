@@ -7,7 +7,7 @@ from typing import Any
 
 from ...catalog.refusal import Refusal, suggestion
 from ...operations import REGISTRY, Operation
-from ...operations.functions import FUNCTIONS
+from ...operations.framework.functions import FUNCTIONS
 from ..checking.syntax import declared
 from ..systems.tools import Tool, systems, tools_for
 from .layout import first_paragraph, headed, table

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ...operations.assumptions import sentences
-from ..running.output import number
+from ...operations.framework.assumptions import sentences
+from ..running.summary import number
 from ..search.routes import Route
 from ..search.steps import arrows
 from .layout import call_text, headed, table

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
-from ...catalog.quantities import AREA, Weights, spoken
+from ...catalog.quantities import AREA, Weights
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.cells import Tiling
 from ...catalog.types import Pieces, Regions, Relation, Type
-from ...operations.ground import Transfer
+from ...catalog.wording import spoken
+from ...operations.transfer.ground import Transfer
 from ..proofs.comparison import region_name
 from ..running.execution import Outcome, execute
 from ..search.routes import Route

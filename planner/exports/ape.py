@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 from ...catalog.labels import Kind
 from ...catalog.types import Support, Type
 from ...operations import COARSE, FINE, HERE, REGISTRY, Operation, Q, R
-from ...operations.patterns import Bindings
+from ...operations.framework.patterns import Bindings
 from ..plans import Plan
 from ..workflows.format import support_text
 from .bundle import Bundle

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...catalog.data.layers import Layer
 from ...catalog.files import whole_file, write_result
 from ...catalog.files.whole import check_target
-from ...catalog.layers import Layer
 from ..plans import Plan
 from ..running.output import refuse_input
 from ..workflows.format import Workflow

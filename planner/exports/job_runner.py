@@ -20,7 +20,7 @@ from ...catalog.files.access import admit
 from ...catalog.files.datafile import reading
 from ...catalog.refusal import Refusal
 from ...catalog.targets.forms import buffer_parts, is_derived
-from ...operations.findings import Findings
+from ...operations.framework.findings import Findings
 from ..plans import Plan
 from ..running.output import refuse_input
 from ..running.partial import Progress

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from ...catalog.quantities import Column, Constant, Implied, Quantity, Ratio, Weights, published_rate
 from ...catalog.types import Pieces
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..explaining.layout import first_paragraph, wrapped
 from ..search.steps import Step
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import shlex
 from typing import Any
 
-from ...catalog.quantities import AREA, spoken
+from ...catalog.quantities import AREA
 from ...catalog.targets.forms import buffer_parts, is_derived
+from ...catalog.wording import spoken
 from ...operations import REGISTRY
 from ..search.graph import Way, expand
 from ..search.routes import Route

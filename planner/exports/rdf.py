@@ -9,13 +9,14 @@ from urllib.parse import quote
 import rdflib
 from rdflib import URIRef
 
-from ...catalog.datasets import Dataset
+from ...catalog.data.datasets import Dataset
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import Column, Quantity, published_rate, spoken
+from ...catalog.quantities import Column, Quantity, published_rate
 from ...catalog.refusal import Refusal
 from ...catalog.types import Pieces, Support
+from ...catalog.wording import spoken
 from ...operations import COARSE, FINE, REGISTRY, Operation, Slot
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..plans import Plan
 from ..search.routes import Route
 from .bundle import Bundle

@@ -7,7 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..pictures.diagrams import steps_of
 from ..pictures.markup import Content, tag
 from ..pictures.sketch import Sketch

@@ -16,7 +16,7 @@ from ..pictures.diagrams import paper_diagram
 from ..pictures.goals import is_one_value, mapped
 from ..pictures.markup import Content, as_html, tag
 from ..pictures.panels import Panels
-from ..running.output import account_table
+from ..running.summary import account_table
 from ..search.steps import arrows
 from .live_maps import LiveMaps
 from .parts import MOST_ANSWERS, MOST_DRAWN, only_first, picture, rankings, steps_picture, table

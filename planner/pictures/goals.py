@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Constant, Ratio
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Type
-from ...catalog.unsettled import declare_flag
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
 from ...operations.points.analyses import is_charted

@@ -11,12 +11,12 @@ import pandas as pd
 import shapely
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Count, Quantity, published_rate
 from ...catalog.refusal import Refusal
-from ...operations.operands import CLASSES
 from ...operations.statistics.terms import Statistic
+from ...operations.transfer.operands import CLASSES
 from ..question.situation import Situation
 from ..running.execution import execute
 from ..search.routes import Route, routes

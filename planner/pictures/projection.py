@@ -11,8 +11,8 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ...catalog.data.layers import Layer
 from ...catalog.geometry import planes
-from ...catalog.layers import Layer
 from ...catalog.refusal import Refusal
 
 EQUAL_EARTH = CRS.from_epsg(8857)

@@ -21,11 +21,11 @@ from ...catalog.quantities import (
     Count,
     Quantity,
     Ratio,
-    area_in_words,
     published_rate,
-    spoken,
     unscaled,
 )
+from ...catalog.units import area_in_words
+from ...catalog.wording import spoken
 
 _CALLED = {"majority": "largest class", "shares": "largest class", "memberships": "highest membership"}
 

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...catalog.layers import Layer
-from ...catalog.quantities import Ratio, spoken
+from ...catalog.data.layers import Layer
+from ...catalog.quantities import Ratio
 from ...catalog.refusal import listed
 from ...catalog.targets.cells import Tiling
+from ...catalog.wording import spoken
 from ...operations import S
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
 from ..running.execution import execute
 from ..search.routes import Route
 from ..search.steps import Step

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Scaled, spoken
+from ...catalog.quantities import Scaled
+from ...catalog.wording import spoken
 from ..search.steps import Step
 from ..workflows.format import support_text
 from .laws import LAWS

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ...catalog.declarations import unquoted
 from ...catalog.quantities import Quantity
 from ...catalog.refusal import Refusal, suggestion
-from ...operations.functions import FUNCTIONS
+from ...operations.framework.functions import FUNCTIONS
 from .syntax import Call, Name, Node
 
 

@@ -6,21 +6,11 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.quantities import (
-    AREA,
-    Absent,
-    Arithmetic,
-    Constant,
-    Quantity,
-    Ratio,
-    Scaled,
-    published_rate,
-    spoken,
-    unscaled,
-)
+from ...catalog.quantities import AREA, Absent, Arithmetic, Constant, Quantity, Ratio, Scaled, published_rate, unscaled
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
+from ...catalog.wording import spoken
 from ...operations.points.analyses import OF_HEIGHTS, OF_LAYERS
 from ...operations.statistics.declaring import DECLARED
 from ...operations.statistics.terms import Statistic

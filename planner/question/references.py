@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from ...catalog.catalog import Catalog
 from ...catalog.declarations import unquoted
+from ...catalog.labelling.unsettled import Unsettled
 from ...catalog.labels import Kind, Label
-from ...catalog.quantities import AREA, Absent, Column, Count, Implied, Quantity, Ratio, km2_in, quoted
+from ...catalog.quantities import AREA, Absent, Column, Count, Implied, Quantity, Ratio, quoted
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import Unsettled
+from ...catalog.units import km2_in
 from ...operations.margins import margin_of
-from ...operations.parts import is_part
+from ...operations.transfer.parts import is_part
 from .syntax import Name
 
 

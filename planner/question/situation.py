@@ -12,16 +12,16 @@ import numpy as np
 
 from ...catalog.catalog import Catalog
 from ...catalog.crosswalks import Crosswalk
+from ...catalog.data.layers import Layer
+from ...catalog.data.sources import Sources, assume_decimal, crosswalk_among, open_sources
 from ...catalog.declarations import unquoted
 from ...catalog.geometry.atlas import Atlas
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Quantity
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.sources import Sources, assume_decimal, crosswalk_among, open_sources
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
 from ...catalog.types import Relation
-from ...operations.ground import Footprint, Ground
-from ...operations.operands import Operands
+from ...operations.transfer.ground import Footprint, Ground
+from ...operations.transfer.operands import Operands
 from ..requests.guard import check_options
 from .options import Options
 from .references import area_unit

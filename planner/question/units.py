@@ -5,21 +5,11 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ...catalog.quantities import (
-    Arithmetic,
-    Column,
-    Constant,
-    Quantity,
-    Ratio,
-    Scaled,
-    area_in_words,
-    km2_in,
-    published_rate,
-    spoken,
-    unscaled,
-)
+from ...catalog.labelling.unsettled import declare_flag
+from ...catalog.quantities import Arithmetic, Column, Constant, Quantity, Ratio, Scaled, published_rate, unscaled
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
+from ...catalog.units import area_in_words, km2_in
+from ...catalog.wording import spoken
 
 _PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "K": 1e3, "c": 1e-2, "m": 1e-3}
 _GRAMS = {"t": 1e6, "kt": 1e9, "Mt": 1e12}

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import located
+from ...catalog.data.sources import is_same_file
 from ...catalog.files import find_files
-from ...catalog.layers import Layer
-from ...catalog.points import located
 from ...catalog.refusal import Refusal, listed, suggestion
-from ...catalog.sources import is_same_file
 from ...operations.weights import METHODS
 
 if TYPE_CHECKING:

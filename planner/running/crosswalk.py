@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from ...catalog.crosswalks import names
+from ...catalog.data.layers import Layer
 from ...catalog.files import check_output, write_result
 from ...catalog.geometry.pieces import NOISE, PieceTable
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column, Weights
 from ...catalog.refusal import Refusal, listed
 from ...operations import COARSE, Q, S
 from ...operations.diagram import split
-from ...operations.ground import Transfer
+from ...operations.transfer.ground import Transfer
 from ..search.routes import Route
 from .output import refuse_input
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ...catalog.quantities import Applied, Column, Constant, Quantity, Scaled
 from ...catalog.types import Type
-from ...operations.findings import Findings
-from ...operations.ground import Transfer
-from ...operations.parts import uses_known_parts
-from ...operations.setting import Setting
+from ...operations.framework.findings import Findings
+from ...operations.transfer.ground import Transfer
+from ...operations.transfer.parts import uses_known_parts
+from ...operations.transfer.setting import Setting
 from ..search.routes import Route
 from ..search.steps import Step
 from .unmixed import lone_pieces, transfer_of_rates, with_rates_copied

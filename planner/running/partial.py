@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...operations.findings import Findings
-from ...operations.setting import Setting
+from ...operations.framework.findings import Findings
+from ...operations.transfer.setting import Setting
 from ..search.routes import Route
 from ..search.steps import Step
 from .execution import evaluate

@@ -8,6 +8,7 @@ from typing import Any
 import geopandas as gpd
 import pandas as pd
 
+from ...catalog.labelling.saved_labels import embedded
 from ...catalog.labels import Kind, Label
 from ...catalog.quantities import (
     AREA,
@@ -20,9 +21,8 @@ from ...catalog.quantities import (
     quoted,
     unscaled,
 )
-from ...catalog.saved_labels import embedded
-from ...operations.account import Amount
-from ...operations.assumptions import sentences
+from ...operations.framework.assumptions import sentences
+from ...operations.transfer.account import Amount
 from ..search.routes import Route
 from .execution import Outcome
 

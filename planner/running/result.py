@@ -13,8 +13,8 @@ import pandas as pd
 
 from ...catalog.refusal import Refusal
 from ...catalog.targets.cells import Tiling
-from ...operations.parts import uses_known_parts
-from ...operations.setting import Setting
+from ...operations.transfer.parts import uses_known_parts
+from ...operations.transfer.setting import Setting
 from ..question.situation import Situation
 from ..search.routes import Route
 from .execution import Outcome, execute

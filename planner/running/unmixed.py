@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from ...catalog.geometry.pieces import PieceTable
 from ...catalog.quantities import Applied, Column, Constant, published_rate
-from ...operations.declaration import Site, Values
-from ...operations.ground import Transfer
+from ...operations.framework.declaration import Site, Values
+from ...operations.transfer.ground import Transfer
 from ..search.routes import Route
 from ..search.steps import Step
 

@@ -10,9 +10,9 @@ from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Column, Implied, Quantity, Weights
 from ...catalog.refusal import Refusal
 from ...operations.crosswalks import METHOD
-from ...operations.ground import Transfer
-from ...operations.operands import Operands
-from ...operations.setting import Setting
+from ...operations.transfer.ground import Transfer
+from ...operations.transfer.operands import Operands
+from ...operations.transfer.setting import Setting
 from ..question.references import References
 from ..question.situation import Situation
 

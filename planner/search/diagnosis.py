@@ -6,14 +6,14 @@ import numpy as np
 
 from ...catalog.catalog import Catalog
 from ...catalog.geometry.pieces import SLIVER
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Absent, Column, quoted
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.types import Relation, Type
-from ...catalog.unsettled import declare_flag
-from ...operations.ground import Ground, Transfer
-from ...operations.operands import CLASSES
-from ...operations.setting import Setting
+from ...operations.transfer.ground import Ground, Transfer
+from ...operations.transfer.operands import CLASSES
+from ...operations.transfer.setting import Setting
 
 _STRAYS = 0.02
 """Two drawings of one area may differ in this share of their regions, such as islets."""

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 from ...catalog.quantities import Applied, Quantity
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
-from ...operations.declaration import Operation
-from ...operations.forms import Form
-from ...operations.patterns import Bindings, Var
-from ...operations.scope import Scope
+from ...operations.framework.declaration import Operation
+from ...operations.framework.forms import Form
+from ...operations.framework.patterns import Bindings, Var
+from ...operations.framework.scope import Scope
 from .steps import Step
 
 MOST_TYPES = 20_000

@@ -7,8 +7,8 @@ from copy import copy
 import numpy as np
 import shapely
 
+from ...catalog.data.points import holds_points
 from ...catalog.labels import Kind
-from ...catalog.points import holds_points
 from ...catalog.quantities import AREA, Applied, Quantity
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.targets.groups import Grouping
@@ -17,7 +17,7 @@ from ...operations.points.setting import PointSetting
 from ...operations.points.stations import is_group_of_points, no_area
 from ...operations.points.terms import AVERAGE
 from ...operations.prediction.registry import PREDICTORS
-from ...operations.setting import Setting
+from ...operations.transfer.setting import Setting
 from ...operations.weights import METHODS
 from ..question.calls import plain
 from ..question.references import References

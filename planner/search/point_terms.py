@@ -8,14 +8,14 @@ from pyproj import CRS
 
 from ...catalog.caching import remembered
 from ...catalog.catalog import Catalog
-from ...catalog.grids import RasterLayer
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import containing, coordinates, holds_points
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
-from ...catalog.points import containing, coordinates, holds_points
-from ...catalog.quantities import AREA, Applied, Column, Implied, Quantity, Ratio, spoken
+from ...catalog.quantities import AREA, Applied, Column, Implied, Quantity, Ratio
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
-from ...operations.operands import CLASSES
+from ...catalog.wording import spoken
 from ...operations.points.density import Density
 from ...operations.points.lookup import Lookup
 from ...operations.points.method import PointOptions
@@ -26,7 +26,8 @@ from ...operations.points.sampled_field import SampledField
 from ...operations.points.stations import is_group_of_points
 from ...operations.points.terms import AVERAGE
 from ...operations.points.transfer import PointTransfer
-from ...operations.setting import Setting
+from ...operations.transfer.operands import CLASSES
+from ...operations.transfer.setting import Setting
 from ..question.situation import Situation
 from .points import is_looked_up
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ...catalog.grids import RasterLayer
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
+from ...catalog.data.points import holds_points
+from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.layers import Layer
-from ...catalog.points import holds_points
-from ...catalog.quantities import Applied, Column, Implied, Quantity, Ratio, published_rate, spoken
+from ...catalog.quantities import Applied, Column, Implied, Quantity, Ratio, published_rate
 from ...catalog.refusal import Refusal
-from ...catalog.unsettled import declare_flag
-from ...operations.operands import CLASSES
+from ...catalog.wording import spoken
 from ...operations.points.analyses import CALLS, OF_EVENTS, OF_SAMPLES
-from ...operations.setting import Setting
+from ...operations.transfer.operands import CLASSES
+from ...operations.transfer.setting import Setting
 from ..question.references import References
 from ..question.situation import Situation
 

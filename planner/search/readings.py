@@ -11,7 +11,7 @@ from ...catalog.labels import Label
 from ...catalog.quantities import AREA, Column, Quantity
 from ...catalog.refusal import Refusal
 from ...catalog.types import Type
-from ...operations.setting import Setting
+from ...operations.transfer.setting import Setting
 from ..question.meaning import Meaning
 from ..question.references import References
 from ..question.situation import Situation

@@ -13,9 +13,9 @@ import numpy as np
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.targets.forms import is_derived
 from ...operations import REGISTRY, Operation
-from ...operations.findings import Findings
-from ...operations.ground import Ground
-from ...operations.setting import Done
+from ...operations.framework.findings import Findings
+from ...operations.transfer.ground import Ground
+from ...operations.transfer.setting import Done
 from ..question.situation import Situation
 from ..question.syntax import Want
 from .diagnosis import no_path, refuse_adjoining

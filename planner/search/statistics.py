@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...catalog.grids import RasterLayer
-from ...catalog.layers import Layer
-from ...catalog.quantities import Applied, Constant, Quantity, published_rate, spoken
+from ...catalog.data.grids import RasterLayer
+from ...catalog.data.layers import Layer
+from ...catalog.quantities import Applied, Constant, Quantity, published_rate
 from ...catalog.refusal import Refusal, listed
-from ...operations.operands import CLASSES
-from ...operations.setting import Setting
+from ...catalog.wording import spoken
 from ...operations.statistics.declaring import DECLARED, population_of
 from ...operations.statistics.terms import Statistic, outermost, statistics_in
+from ...operations.transfer.operands import CLASSES
+from ...operations.transfer.setting import Setting
 from ..question.references import References
 from ..question.situation import Situation
 

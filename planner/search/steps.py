@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...catalog.types import Type
-from ...operations.assumptions import Assumption
-from ...operations.declaration import Operation
-from ...operations.forms import Form, normal_form
-from ...operations.patterns import Bindings
-from ...operations.scope import Scope
+from ...operations.framework.assumptions import Assumption
+from ...operations.framework.declaration import Operation
+from ...operations.framework.forms import Form, normal_form
+from ...operations.framework.patterns import Bindings
+from ...operations.framework.scope import Scope
 
 Chain = tuple[str, ...]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...catalog.quantities import Applied, Column, Quantity
 from ...catalog.types import Type
-from ...operations.setting import Setting
+from ...operations.transfer.setting import Setting
 from .readings import Reading
 from .steps import Step
 

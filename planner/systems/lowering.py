@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from ...catalog.geometry.atlas import remembered
+from ...catalog.caching import remembered
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Column, Constant, Count, Quantity, published_rate
 from ...catalog.types import Pieces, Support
 from ...operations import COARSE, FINE, S
-from ...operations.operands import NUMBERS
-from ...operations.patterns import Var
-from ...operations.setting import Setting
-from ...operations.symbolic import Sign, Symbolic
+from ...operations.framework.patterns import Var
+from ...operations.framework.symbolic import Sign, Symbolic
+from ...operations.transfer.operands import NUMBERS
+from ...operations.transfer.setting import Setting
 from ..explaining.layout import first_paragraph
 from ..search.steps import Step
 from .tools import System

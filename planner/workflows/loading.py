@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from ...catalog.data.sources import Sources
 from ...catalog.refusal import Refusal, suggestion
-from ...catalog.sources import Sources
 from ...catalog.targets.forms import Target, buffer_parts, is_derived
 from ...catalog.types import Type
 from ...operations import REGISTRY

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ...catalog.data.layers import Layer
 from ...catalog.declarations import SameAs, as_declaration, parse_declaration
 from ...catalog.files import check_output, whole_file, write_result
 from ...catalog.files.whole import check_target
-from ...catalog.layers import Layer
 from ...catalog.quantities import Column
 from ...catalog.targets.forms import buffer_parts, is_derived
 from ..running.output import refuse_input

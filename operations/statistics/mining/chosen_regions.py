@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from ....catalog.data.layers import Layer
 from ....catalog.geometry import planes
-from ....catalog.layers import Layer
 from ....catalog.quantities import quoted
 from ....catalog.refusal import Refusal, listed, suggestion
 from ...classes import text_of

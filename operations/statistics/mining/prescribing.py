@@ -10,7 +10,7 @@ from pydantic import Field
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal, listed
 from ...classes import text_of
-from ...operands import CLASSES
+from ...transfer.operands import CLASSES
 from ..declaring import Given, statistic
 from ..parameters import Rate, RateOrClasses, checked
 from ..study import Study, series

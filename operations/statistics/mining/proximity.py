@@ -13,7 +13,7 @@ from ....catalog.geometry import planes
 from ....catalog.refusal import Refusal
 from ....catalog.targets.groups import Grouping
 from ...classes import text_of
-from ...operands import CLASSES
+from ...transfer.operands import CLASSES
 from ..declaring import statistic
 from ..parameters import NUMBERS, Takes
 from ..places import GEOCENTRIC, Places, shapes_of, to_globe

@@ -7,10 +7,11 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from ....catalog.labelling.unsettled import declare_flag
 from ....catalog.labels import Kind
-from ....catalog.quantities import AREA, Absent, Arithmetic, Quantity, Ratio, Scaled, published_rate, quoted, spoken
+from ....catalog.quantities import AREA, Absent, Arithmetic, Quantity, Ratio, Scaled, published_rate, quoted
 from ....catalog.refusal import Refusal
-from ....catalog.unsettled import declare_flag
+from ....catalog.wording import spoken
 from ...classes import text_of
 from ..declaring import Given, statistic
 from ..neighbours import Neighbours, links

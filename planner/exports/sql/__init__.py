@@ -5,9 +5,9 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
-from ....catalog.missing_codes import CERTAIN_CODES
 from ....catalog.refusal import Refusal, listed
 from ....catalog.targets.cells import Tiling
+from ....catalog.values.missing_codes import CERTAIN_CODES
 from ...plans import Plan
 from ...running.execution import execute
 from ...running.record import COVERAGE

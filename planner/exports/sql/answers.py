@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....catalog.quantities import Column, Weights
 from ....catalog.refusal import Refusal
-from ....operations.ground import Transfer
+from ....operations.transfer.ground import Transfer
 from ...running.execution import Outcome
 from ...running.unmixed import transfer_of_rates, with_rates_copied
 from ...search.routes import Route

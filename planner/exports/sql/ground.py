@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from ....catalog.data.layers import Layer
 from ....catalog.labels import Kind
-from ....catalog.layers import Layer
 from ....catalog.quantities import Column
 from ....catalog.types import Relation
-from ....operations.ground import Transfer
-from ....operations.operands import NUMBERS, Operands
+from ....operations.transfer.ground import Transfer
+from ....operations.transfer.operands import NUMBERS, Operands
 from .pieces import IS_SLIVER, Pieces, rounded_up
 
 _ONE_EACH = "count(*) = count(DISTINCT target)"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ....catalog.geometry.atlas import Atlas, remembered
+from ....catalog.caching import remembered
+from ....catalog.data.layers import Layer, common_plane
+from ....catalog.geometry.atlas import Atlas
 from ....catalog.geometry.pieces import NOISE, ROUNDING, SLIVER, PieceTable
-from ....catalog.layers import Layer, common_plane
 from ....catalog.refusal import Refusal
 from .shapes import Shapes, polygons
 

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ....catalog.caching import remembered
+from ....catalog.data.layers import Layer, polygons_of
 from ....catalog.geometry import planes
-from ....catalog.geometry.atlas import remembered
 from ....catalog.geometry.pieces import ROUNDING
-from ....catalog.layers import Layer, polygons_of
 from .script import float8, text
 from .tables import Tables, srid
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ....catalog.data.layers import Layer
 from ....catalog.geometry.pieces import ROUNDING
-from ....catalog.layers import Layer
 from ....catalog.quantities import AREA, Column, Constant, Gap, Parts, Quantity, published_rate
 from ....catalog.types import Pieces, Support
-from ....operations.ground import Transfer
-from ....operations.patterns import COARSE, FINE, S, Var
-from ....operations.setting import Setting
-from ....operations.symbolic import Sign, Symbolic
+from ....operations.framework.patterns import COARSE, FINE, S, Var
+from ....operations.framework.symbolic import Sign, Symbolic
+from ....operations.transfer.ground import Transfer
+from ....operations.transfer.setting import Setting
 from ...search.steps import Step
 from ..naming import value_name
 from .ground import Ground

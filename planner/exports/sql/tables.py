@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from ....catalog.datasets import Dataset
-from ....catalog.layers import Layer
+from ....catalog.data.datasets import Dataset
+from ....catalog.data.layers import Layer
 from ....catalog.quantities import Column, Count
 from ..naming import Names
 from .script import Script, identifier, text

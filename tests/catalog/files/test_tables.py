@@ -5,10 +5,10 @@ import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
 
+from tensity.catalog.data.layers import Layer
 from tensity.catalog.files import delimited, find_files, open_file
-from tensity.catalog.layers import Layer
-from tensity.catalog.numbers import numbers
 from tensity.catalog.refusal import Refusal
+from tensity.catalog.values.numbers import numbers
 
 HEADER = "code,name,pop\n"
 BODY = "01001,Ash,10\n01003,Elm,\n10005,Oak,30\n"

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tensity.catalog.layers import Layer
+from tensity.catalog.data.layers import Layer
 
 
 @pytest.mark.filterwarnings("error")

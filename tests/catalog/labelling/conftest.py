@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tensity.catalog.labelling import label_columns
+from tensity.catalog.labelling.labeller import label_columns
 
 
 class Regions:

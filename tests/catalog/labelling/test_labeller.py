@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tensity.catalog.labelling import label_columns
+from tensity.catalog.labelling.labeller import label_columns
 from tensity.catalog.labels import Kind, Label
 
 
@@ -86,7 +86,7 @@ def test_degenerate_columns_are_labelled_and_empty_ones_stay_open(rows):
 
 def test_labelling_imports_no_heavy_library():
     script = (
-        "import sys, pandas; from tensity.catalog.labelling import label_columns;"
+        "import sys, pandas; from tensity.catalog.labelling.labeller import label_columns;"
         "label_columns(pandas.DataFrame({'pop': [1, 2]}), None);"
         "print(*{'sklearn', 'scipy', 'geopandas', 'shapely', 'numba'} & set(sys.modules))"
     )

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from tensity.catalog.labelling import label_nested
+from tensity.catalog.labelling.nesting import label_nested
 from tensity.catalog.labels import Kind, Label
 
 PARENTS = np.arange(200) // 10

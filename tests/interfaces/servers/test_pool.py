@@ -16,7 +16,7 @@ import os, time
 import pyogrio
 from tensity.catalog.files import whole_file
 from tensity.catalog.refusal import Refusal
-from tensity.operations.functions import function
+from tensity.operations.framework.functions import function
 
 @function("trouble")
 def trouble(column, how):

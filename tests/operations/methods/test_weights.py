@@ -151,7 +151,7 @@ def test_a_named_band_is_the_one_followed(tmp_path):
 
 @pytest.mark.parametrize("as_classes", [False, True])
 def test_a_raster_is_found_unasked_and_saved_with_the_workflow(tmp_path, monkeypatch, as_classes):
-    monkeypatch.setattr("tensity.catalog.grids.MOST_CELLS", 10)
+    monkeypatch.setattr("tensity.catalog.data.grids.MOST_CELLS", 10)
     use = np.random.default_rng(0).integers(3, size=120)
     truth = np.array([200.0, 0, 30])[use] if as_classes else 2 * HOMES
     path = saved(tmp_path / "grid.tif", (10 * use + 10).astype("uint8") if as_classes else HOMES)

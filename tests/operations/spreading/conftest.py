@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import shapely
 
+from tensity.catalog.data.layers import Layer
 from tensity.catalog.geometry.atlas import Atlas
-from tensity.catalog.layers import Layer
 from tensity.operations.spreading import Ancillary, Chooser
 
 CORNER = np.array([500_000, 5_000_000])

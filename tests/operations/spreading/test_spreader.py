@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import shapely
 
+from tensity.catalog.data.layers import Layer
 from tensity.catalog.geometry.atlas import Atlas
-from tensity.catalog.layers import Layer
 from tensity.catalog.refusal import Refusal
 from tensity.operations.spreading import Ancillary, Chooser, Spreader
 from tensity.operations.weights import METHODS

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from tensity.catalog.labels import Kind
 from tensity.operations import REGISTRY
-from tensity.operations.functions import FUNCTIONS
+from tensity.operations.framework.functions import FUNCTIONS
 from tensity.operations.statistics.declaring import DECLARED, statistic
 from tensity.operations.statistics.parameters import Amount, Rate
 from tensity.planner import ask, load, plan

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from tensity.interfaces.cli import main
 from tensity.interfaces.commands.export import command
 from tensity.operations import REGISTRY, Q, S, intensive, operation
-from tensity.operations.patterns import extensive
+from tensity.operations.framework.patterns import extensive
 from tensity.planner import Refusal, plan
 from tensity.planner.exports import FORMATS, export
 from toys import MOSAIC, POP, layer, mosaic

@@ -16,7 +16,7 @@ import shapely
 from tensity.catalog.labels import Kind
 from tensity.catalog.quantities import Quantity, term
 from tensity.operations import REGISTRY, Q, R, Slot, extensive, operation
-from tensity.operations.functions import FUNCTIONS
+from tensity.operations.framework.functions import FUNCTIONS
 from tensity.planner import Refusal, plan
 from tensity.planner.exports import export
 from tensity.planner.systems import recipe

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tensity.operations import Q, Slot, declaration
+from tensity.operations import Q, Slot
+from tensity.operations.framework import declaration
 from tensity.planner import Refusal, plan
 from tensity.planner.pictures import diagrams, paper_diagram, steps_diagram
 from tensity.planner.pictures.maps import ending_in_maps

@@ -3,7 +3,7 @@ import pytest
 import shapely
 from pyproj import CRS
 
-from tensity.catalog.rasters import write_geotiff
+from tensity.catalog.data.rasters import write_geotiff
 from tensity.planner import ask, load, plan
 from toys import CORNER, NA, answer, close, layer, refusal
 

@@ -6,7 +6,7 @@ import pytest
 import shapely
 from click.testing import CliRunner
 
-from tensity.catalog.rasters import Raster
+from tensity.catalog.data.rasters import Raster
 from tensity.interfaces.cli import main
 from tensity.operations.prediction.registry import PREDICTORS
 from tensity.planner import Refusal, ask, load, plan

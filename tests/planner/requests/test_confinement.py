@@ -11,8 +11,8 @@ import pytest
 from affine import Affine
 
 from messaging import ANSWER, QUESTION, code, populations
+from tensity.catalog.data.rasters import Raster, write_geotiff
 from tensity.catalog.files.access import confined
-from tensity.catalog.rasters import Raster, write_geotiff
 from tensity.planner import Refusal
 from tensity.planner.question.options import Options
 from tensity.planner.requests import guard
@@ -128,7 +128,7 @@ def test_an_option_is_closed_until_it_is_listed(served, monkeypatch):
 
 def test_whatever_opens_a_file_asks_first():
     """Outside catalog/files, a module that reads a path calls `admit`, unless the file is the package's own."""
-    parts_of_admitted_files, package_data = {"catalog/saved_labels.py"}, {"planner/systems/tools.py"}
+    parts_of_admitted_files, package_data = {"catalog/labelling/saved_labels.py"}, {"planner/systems/tools.py"}
     readers = ("read_text", "read_bytes", "read_file", "read_parquet", "read_csv", "read_dataframe", "rasterio.open")
     unasked = set()
     for path in (path for folder in ("catalog", "operations", "planner") for path in (PROJECT / folder).rglob("*.py")):

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from tensity.planner import plan
-from tensity.planner.running.output import run_record, run_text
+from tensity.planner.running.output import run_record
+from tensity.planner.running.summary import run_text
 from toys import layer
 
 

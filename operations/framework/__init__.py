@@ -1,0 +1,1 @@
+"""How operations are declared: type rules, assumptions, normal forms and plug-ins."""
