@@ -16,9 +16,10 @@ from ...operations.statistics.declaring import DECLARED
 from ...operations.statistics.terms import Statistic
 from .calls import applied
 from .references import References, area_unit
-from .syntax import Binary, Call, Name, Node
+from .syntax import Binary, Call, Name, Node, factors_in, terms_in
 from .units import BaseSize, require_one_base, require_one_unit
 
+Numbers = tuple[float, ...]
 _VERBS = {"+": "added", "-": "subtracted"}
 _NOUNS = {
     Kind.EXTENSIVE: "an amount",
@@ -38,16 +39,13 @@ def noun(quantity: Quantity) -> str:
 
 @dataclass(frozen=True)
 class _Product:
-    """A quantity, or None for 1, times the numbers typed beside it and those that change a unit of area.
-
-    `owed` are the scales of percentages that were multiplied by their base. Each is divided out unless the user did
-    so, which makes `pct * pop` and `pct / 100 * pop` the same count.
-    """
+    """A quantity, or None for 1, times the numbers typed beside it and those that change a unit of area."""
 
     quantity: Quantity | None
-    numbers: tuple[float, ...] = ()
+    numbers: Numbers = ()
     unit: float = 1
-    owed: tuple[float, ...] = ()
+    scale: float = 1
+    """That of a percentage which was multiplied by its base, and is still to be divided out."""
     base: BaseSize | None = None
     """What a rate is per, before `numbers` are applied."""
 
@@ -56,12 +54,7 @@ class _Product:
         return self.base and self.base.times(math.prod(self.numbers))
 
     def closed(self) -> Quantity:
-        factor, numbers = self.unit * math.prod(self.numbers), list(self.numbers)
-        for scale in self.owed:
-            if paid := [number for number in numbers if math.isclose(number * scale, 1)]:
-                numbers.remove(paid[0])
-            else:
-                factor /= scale
+        factor = self.unit * math.prod(self.numbers) / self.scale
         if not math.isfinite(factor):
             raise Refusal("bad-question", "The numbers in the question are too large.")
         if self.quantity is None:
@@ -73,8 +66,20 @@ class Meaning:
     def __init__(self, references: References) -> None:
         self.references, self.catalog = references, references.catalog
 
-    def of(self, node: Node) -> Quantity:
-        return self._product(node).closed()
+    def of(self, node: Node, outer: Numbers = ()) -> Quantity:
+        """`outer` are the numbers that the rest of the question multiplies this node by."""
+        quantity = self._product(node, outer).closed()
+        self._refuse_grand_total(list(terms_in(node)))
+        return quantity
+
+    def _refuse_grand_total(self, terms: list[Node]) -> None:
+        """`pop / sum(pop)` is meant as a share of the grand total, but `sum(pop)` is each target's own `pop`."""
+        bare = [term.text for term in terms if isinstance(term, Name) and not area_unit(term, self.catalog)]
+        for call in (term for term in terms if bare and isinstance(term, Call) and term.name in ("sum", "mean")):
+            if call.arguments and self.of(call) == self.of(call.arguments[0]):
+                cause = f"{call.name}(…) is taken within each target, as {bare[0]} is, and not over all of them."
+                fixes = ["For the figure of all regions, ask for it with --on whole, and type that number here."]
+                raise Refusal("not-map-wide", cause, [*fixes, f"For each target's own, leave out {call.name}."])
 
     def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
         """The sum or difference of two typed quantities, or a refusal."""
@@ -83,7 +88,7 @@ class Meaning:
     def _as_product(self, quantity: Quantity) -> _Product:
         return replace(_opened(quantity), base=self._base_size(unscaled(quantity)[1]))
 
-    def _product(self, node: Node) -> _Product:
+    def _product(self, node: Node, outer: Numbers) -> _Product:
         match node:
             case float() if self.catalog.matches(f"{node:g}") and node > 1000 and node % 1000:
                 cause = f"{node:g} is a number, and also the name of a column."
@@ -95,32 +100,33 @@ class Meaning:
                     return _Product(AREA, unit=1 / km2)
                 return self._as_product(self.references.quantity(node.text))
             case Call():
-                return self._call(node)
+                return self._call(node, outer)
             case Binary("+" | "-" as sign, left, right):
-                return self._added(sign, self._product(left), self._product(right))
+                return self._added(sign, self._product(left, outer), self._product(right, outer))
             case Binary("*", left, right):
-                return self._times(self._product(left), self._product(right))
+                typed = (*outer, *factors_in(node))
+                return self._times(self._product(left, typed), self._product(right, typed), typed)
             case Binary(_, left, right):
-                return self._over(self._product(left), self._product(right))
+                return self._over(self._product(left, (*outer, *factors_in(node))), self._product(right, ()))
         raise Refusal(
             "bad-question", "A text or a list stands where a column is expected.", ["Quote with `backticks`."]
         )
 
-    def _argument(self, function: str, node: Node) -> Quantity:
+    def _argument(self, function: str, outer: Numbers, node: Node) -> Quantity:
         """Some calls say what a bare name in them is."""
         if isinstance(node, Name) and function in OF_LAYERS:
             return self.references.features(node.text)
         if isinstance(node, Name) and function in OF_HEIGHTS:
             return self.references.quantity(node.text, is_height=True)
-        return self.of(node)
+        return self.of(node, outer)
 
     def _added(self, sign: str, left: _Product, right: _Product) -> _Product:
         summed = _sum(sign, left.closed(), right.closed())
         require_one_base(left.closed(), left.base_size, right.closed(), right.base_size, _VERBS[sign])
         return replace(_opened(summed), base=left.base_size or right.base_size)
 
-    def _call(self, node: Call) -> _Product:
-        call = applied(node, partial(self._argument, node.name))
+    def _call(self, node: Call, outer: Numbers) -> _Product:
+        call = applied(node, partial(self._argument, node.name, outer))
         if isinstance(call, Statistic):
             pair = [each for parameter in DECLARED[call.function].compares for each in call.given(parameter)]
             if pair[1:]:
@@ -137,8 +143,9 @@ class Meaning:
             return None
         return BaseSize(rate.per, (label and label.scale) or 1, abs(factor))
 
-    def _times(self, left: _Product, right: _Product) -> _Product:
-        both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.owed + right.owed)
+    def _times(self, left: _Product, right: _Product, typed: Numbers) -> _Product:
+        """A rate times its base is an amount. Its scale is divided out unless a number `typed` around it does so."""
+        both = _Product(None, left.numbers + right.numbers, left.unit * right.unit, left.scale * right.scale)
         if left.quantity is None or right.quantity is None:
             return replace(both, quantity=_scalable(left.quantity or right.quantity), base=left.base or right.base)
         if left.quantity.kind is right.quantity.kind is Kind.INTENSIVE:
@@ -148,7 +155,7 @@ class Meaning:
         rate, size = left.quantity, right.quantity
         assert rate is not None and size is not None
         if isinstance(rate, Arithmetic) and rate.sign in "+-" and rate.kind is Kind.INTENSIVE is not size.kind:
-            return self._distributed(rate, left, right)
+            return self._distributed(rate, left, right, typed)
         if not isinstance(rate, Ratio) or size.kind is not Kind.EXTENSIVE:
             fixes = ["An amount is multiplied by a number, or by one rate whose base it is."]
             raise _meaningless(rate, size, "their product is not an amount that can be moved", fixes)
@@ -160,20 +167,16 @@ class Meaning:
             cause = f"It is not known whether {column} is a fraction, a percentage or on some other scale."
             raise Refusal("unknown-scale", cause, [f"For a percentage: {flag}", "For a fraction, leave out the 100."])
         unit = 1 if self.references.labels[column].is_density else both.unit
-        return _Product(rate.amount, both.numbers, unit, owed=(*both.owed, scale))
+        is_divided_out = any(math.isclose(abs(number) * scale, 1) for number in typed)
+        return _Product(rate.amount, both.numbers, unit, both.scale * (1 if is_divided_out else scale))
 
-    def _distributed(self, rates: Arithmetic, outer: _Product, size: _Product) -> _Product:
-        """`(1 - pct / 100) * pop` is `pop - pct * pop / 100`. The rates' scale is owed once, by the whole sum."""
-        parts = [
-            replace(self._times(_opened(side), replace(size, numbers=())), owed=())
-            for side in (rates.left, rates.right)
-        ]
-        summed = _sum(rates.sign, parts[0].closed(), parts[1].closed())
+    def _distributed(self, rates: Arithmetic, outer: _Product, size: _Product, typed: Numbers) -> _Product:
+        """`(1 - pct / 100) * pop` is `pop - pct * pop / 100`. The rates' scale is divided out of the whole sum."""
         sides = [_opened(side) for side in (rates.left, rates.right)]
-        typed = [(math.prod(side.numbers), side.quantity and published_rate(side.quantity)) for side in sides]
-        scales = [(factor, self.references.labels[rate].scale or 1) for factor, rate in typed if rate]
-        owed = tuple(scale for factor, scale in scales[:1] if not math.isclose(factor * scale, 1))
-        return _Product(summed, outer.numbers + size.numbers, outer.unit, outer.owed + size.owed + owed)
+        parts = [self._times(side, replace(size, numbers=(), scale=1), (*side.numbers, *typed)) for side in sides]
+        summed = _sum(rates.sign, *(replace(part, scale=1).closed() for part in parts))
+        scale = next((part.scale for part in parts if part.scale != 1), 1)
+        return _Product(summed, outer.numbers + size.numbers, outer.unit, outer.scale * size.scale * scale)
 
     def _check_base(self, rate: Ratio, size: Quantity) -> None:
         same = [same for column in size.columns()[:1] if column == size for same in self.catalog.same_as(column)]

@@ -79,6 +79,26 @@ def names_in(node: Node) -> Iterator[Name]:
                 stack += reversed(items)
 
 
+def terms_in(node: Node) -> Iterator[Node]:
+    """What a node's arithmetic is done on. A call is one term."""
+    if isinstance(node, Binary):
+        yield from (*terms_in(node.left), *terms_in(node.right))
+    else:
+        yield node
+
+
+def factors_in(node: Node) -> list[float]:
+    """The numbers by which a product is multiplied: 2 and 0.01 in `2 * a / (100 * b)`."""
+    match node:
+        case float():
+            return [node]
+        case Binary("*", left, right):
+            return [*factors_in(left), *factors_in(right)]
+        case Binary("/", left, right):
+            return [*factors_in(left), *(1 / number for number in factors_in(right) if number)]
+    return []
+
+
 def parse(text: str, is_column: Callable[[str], bool] = lambda _: False) -> Want:
     """A question that is nothing but a column's name needs no backticks, however odd the name."""
     if len(text) > MOST_CHARACTERS:

@@ -66,7 +66,8 @@ def _only_transfer(routes: list[Route]) -> Transfer:
         and transfer.layer is not transfer.target
     }
     if not moved:
-        raise Refusal("no-crosswalk", "The question moves nothing between regions.", ["Name a target: --on FILE"])
+        cause = "A crosswalk leads from one set of regions to another, and the question moves nothing between two."
+        raise Refusal("no-crosswalk", cause, ["Ask for a column of regions --on other regions, or drop --crosswalk."])
     if len(moved) > 1:
         cause = f"A crosswalk has one layer of sources, and the question moves {listed(each.name for each in moved)}."
         raise Refusal("no-crosswalk", cause, ["Ask for each layer's columns in a run of its own."])

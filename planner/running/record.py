@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import geopandas as gpd
 import pandas as pd
@@ -13,13 +13,16 @@ from ...catalog.labels import Kind, Label
 from ...catalog.quantities import (
     AREA,
     Absent,
+    Applied,
+    Arithmetic,
     Column,
+    Constant,
     Count,
     Quantity,
     Ratio,
+    Scaled,
     published_rate,
     quoted,
-    unscaled,
 )
 from ...operations.framework.assumptions import sentences
 from ...operations.transfer.account import Amount
@@ -108,22 +111,40 @@ def _types(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame) -> dict[str, 
 def _label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     """The type of an answer. A rate's base goes by the name that it has in the result, if it was asked for too."""
     whole = route.reading.goal.quantity
-    scale, quantity = unscaled(whole)
-    if not isinstance(quantity, Ratio) or scale <= 0:
+    if not (rate := _rate_in(whole, route.reading.labels)):
         return Label(name, whole.kind, unit=whole.unit)
-    base, rate = quantity.per, published_rate(quantity)
+    base = rate.base
     per = "area" if base == AREA else base.word if isinstance(base, Absent) else names.get(base)
     if per is None and isinstance(base, Column) and not isinstance(base, Count) and base.name not in names.values():
         operands = route.reading.setting.operands
         is_taken = base.name.lower() in map(str.lower, operands.target.columns)
         per = None if is_taken and operands.catalog.layer(base) is not operands.target else base.name
-    own_scale = route.reading.labels[rate].scale if rate else 1
-    return Label(
-        name,
-        Kind.INTENSIVE,
-        per,
-        own_scale and own_scale * scale,
-        rate and whole.unit,
-        per_settled=per is not None,
-        is_density=base == AREA and (not rate or route.reading.labels[rate].is_density),
-    )
+    unit = whole.unit if published_rate(whole) else None
+    return Label(name, Kind.INTENSIVE, per, rate.scale, unit, per_settled=per is not None, is_density=rate.is_density)
+
+
+class _Rate(NamedTuple):
+    base: Quantity
+    scale: float | None
+    is_density: bool
+
+
+def _rate_in(quantity: Quantity, labels: dict[Column, Label]) -> _Rate | None:
+    """How a quantity is weighted, if it is a rate that has one base."""
+    match quantity:
+        case Ratio(_, base) if column := published_rate(quantity):
+            return _Rate(base, labels[column].scale, base == AREA and labels[column].is_density)
+        case Ratio(_, base):
+            return _Rate(base, 1, base == AREA)
+        case Applied("share", (_, base)):
+            return _Rate(base, 1, False)
+        case Scaled(Constant(factor), inner) if factor and (rate := _rate_in(inner, labels)):
+            return rate._replace(scale=rate.scale and rate.scale * abs(factor))
+        case Arithmetic("+" | "-", Constant(), side) | Arithmetic("+" | "-", side, Constant()):
+            return _rate_in(side, labels)
+        case Arithmetic("+" | "-", left, right):
+            one, other = _rate_in(left, labels), _rate_in(right, labels)
+            if one and other and one.base == other.base and not isinstance(one.base, Absent):
+                is_weighted = one.scale != other.scale or isinstance(left, Scaled) or isinstance(right, Scaled)
+                return _Rate(one.base, None if is_weighted else one.scale, one.is_density and other.is_density)
+    return None

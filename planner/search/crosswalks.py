@@ -23,7 +23,9 @@ def by_crosswalk(goal: Quantity, references: References, situation: Situation) -
     options = situation.options
     if options.method not in (None, "auto", "area") or situation.weights or options.interval:
         cause = "A crosswalk has its own weights, and no shapes for --method, --weights or --interval to work on."
-        raise Refusal("needs-geometry", cause, ["Choose among its weights: --weight COLUMN"])
+        raise Refusal(
+            "needs-geometry", cause, ["Leave those options out. To choose among its weights: --weight COLUMN"]
+        )
     zones = situation.crosswalk.zones
     if not len(pieces := situation.atlas.pieces(zones, situation.target)):
         raise Refusal("no-overlap", f"No row of {zones.crosswalk} leads to a region of {situation.target.name}.")

@@ -51,7 +51,7 @@ MAKERS: list[Maker] = [by_crosswalk, partial(for_statistics, _anywhere), _anywhe
 
 
 def readings(want: Want, situation: Situation) -> list[Reading]:
-    """A choice that is refused, for want of a CRS say, is passed over if another is not."""
+    """A choice that is refused, for want of a CRS say, is passed over if another reaches every target."""
     found, refusals = [], []
     for goal, references in _choices(want, situation):
         try:
@@ -63,6 +63,10 @@ def readings(want: Want, situation: Situation) -> list[Reading]:
             refusals.append(refusal)
     if not found:
         raise refusals[0]
+    for refusal in refusals:
+        is_gap_left = refusal.code != "no-overlap" and not any(each.setting.ground.reached.all() for each in found)
+        if is_gap_left or refusal.code == "parts-exceed-whole":
+            raise refusal
     return found
 
 

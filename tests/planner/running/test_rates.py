@@ -162,3 +162,33 @@ def test_a_column_of_areas_is_a_base_like_any_area():
     assert "land=extensive in ha" in str(refusal(want, towns, BOTH, RATE | {"land": "extensive"}))
     assert answer(want, towns, BOTH, RATE | {"land": "extensive in ha"}) == close([0])
     assert refusal(want, towns, BOTH, RATE | {"land": "extensive in km2"}).code == "mixed-units"
+
+
+@pytest.mark.parametrize(
+    ("want", "expected"),
+    [
+        ("(rate * pop + rate * pop) / 100", 240),
+        ("rate * pop + rate * pop / 100", 240),
+        ("sum(rate * pop) / 100", 120),
+        ("(100 * pop - rate * pop) / 100", 280),
+        ("(100 - rate) * pop", 280),
+        ("(1 - rate / 100) * pop", 280),
+        ("rate * pop / (100 * pop)", 0.3),
+        ("100 * rate * pop / pop", 30),
+        ("pop / (rate * pop)", 400 / 120),
+    ],
+)
+def test_a_percentages_hundred_is_divided_out_once(want, expected):
+    assert answer(want, TOWNS, BOTH, {"pop": "extensive", "rate": "intensive per 100 pop"}) == close([expected])
+
+
+@pytest.mark.parametrize("want", ["100 * pop / sum(pop)", "rate - mean(rate)", "moran(rate / mean(rate))"])
+def test_a_sum_within_each_target_does_not_pass_for_the_grand_total(want):
+    assert "--on whole" in str(refusal(want, TOWNS, None, RATE))
+
+
+@pytest.mark.parametrize("want", ["100 - rate", "rate + rate / 2", "share(use, a)", "share(use, a, of=pop)"])
+def test_an_answer_keeps_its_base_as_a_source(want):
+    towns, declare = TOWNS.assign(use=["a", "b"]), RATE | {"use": "nominal"}
+    first = ask(["pop", f"x = {want}"], towns, layer([(0, 3), (3, 8)]), declare=declare)
+    assert answer("x", first, BOTH, {}) == close(answer(want, towns, BOTH, declare))

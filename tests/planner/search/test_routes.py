@@ -145,3 +145,9 @@ def test_neighbouring_layers_of_one_quantity_are_not_half_read(on):
     sources = {"a": COARSER, "b": layer([(4, 6), (6, 8)], pop=[1, 2])}
     assert refusal("pop", sources, on, SAME_AS).code == "adjoining-sources"
     assert answer("pop", sources, layer([(4, 8)]), SAME_AS) == [3]
+
+
+@pytest.mark.parametrize("method", ["area", None])
+def test_a_part_over_its_whole_is_refused_and_drops_no_layer(method):
+    sources = {"a": COARSER, "b": layer([(0, 1)], pop=[41])}
+    assert refusal("pop", sources, bare(FINER), SAME_AS, method=method).code == "parts-exceed-whole"
