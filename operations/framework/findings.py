@@ -19,6 +19,8 @@ class Findings:
     """Charts as plain data, in the form that docs/extending.md gives."""
     colours: dict[str, str] = field(default_factory=dict)
     """Fixed colours, and the order, of the classes that the step gives."""
+    legend: dict[str, str] = field(default_factory=dict)
+    """Where the step gives codes or a few set numbers: the words for each, by the number as text, in order."""
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """A small table for the terminal, the JSON reply and the report."""

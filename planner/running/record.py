@@ -56,6 +56,7 @@ def record_of(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame, earlier: o
         notes=list(dict.fromkeys(note for outcome in outcomes.values() for note in _notes(outcome))),
         figures=_distinct(figure for found in findings for figure in found.figures),
         colours={name: found.colours for name, found in last_findings.items() if found.colours},
+        legends={name: found.legend for name, found in last_findings.items() if found.legend},
         tables=_distinct(table for found in findings for table in found.tables),
     )
 
