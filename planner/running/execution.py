@@ -61,6 +61,8 @@ def execute(route: Route, interval: float | None = None) -> Outcome:
         columns.pop("moe", None)
     if interval and route.step.exact and "low" in unsure:
         columns["low"] = columns["high"] = values
+    if interval and not route.step.exact and "low" not in columns:
+        findings[-1].notes.append(f"No interval can be given for {route.reading.want.text}, which is an estimate.")
     if setting.ground.skip_missing:
         columns["known"] = known
     columns = {suffix: setting.on_rows(column) for suffix, column in columns.items()}

@@ -33,7 +33,8 @@ class Reading:
     labels: dict[Column, Label]
 
 
-def between_regions(goal: Quantity, references: References, situation: Situation) -> list[Setting]:
+def between_regions(question: Quantity, goal: Quantity, references: References, situation: Situation) -> list[Setting]:
+    """`goal` is the part of the `question` that lies on regions."""
     operands = situation.operands(goal, references.wholes(goal))
     if operands.ground.is_empty:
         raise never_meet(operands.ground)
@@ -42,12 +43,13 @@ def between_regions(goal: Quantity, references: References, situation: Situation
         return [by_area]
     from ...operations.methods.weighted import with_methods
 
-    return with_methods(by_area, methods)
+    return with_methods(by_area, methods, question)
 
 
-_anywhere = partial(with_points, between_regions)
-MAKERS: list[Maker] = [by_crosswalk, partial(for_statistics, _anywhere), _anywhere]
-"""The first that gives any setting answers."""
+def _makers(question: Quantity) -> list[Maker]:
+    """The first that gives any setting answers."""
+    anywhere = partial(with_points, partial(between_regions, question))
+    return [by_crosswalk, partial(for_statistics, anywhere), anywhere]
 
 
 def readings(want: Want, situation: Situation) -> list[Reading]:
@@ -57,7 +59,7 @@ def readings(want: Want, situation: Situation) -> list[Reading]:
         try:
             if not goal.columns():
                 raise Refusal("bad-question", f"The question {want.text!r} names no column.")
-            settings = next(made for maker in MAKERS if (made := maker(goal, references, situation)))
+            settings = next(made for maker in _makers(goal) if (made := maker(goal, references, situation)))
             found += [Reading(want, Type(goal, setting.target), setting, references.labels) for setting in settings]
         except Refusal as refusal:
             refusals.append(refusal)
