@@ -130,6 +130,10 @@ class Setting:
             columns |= zip(("low", "high"), interval(quantity, values, self, level) or (), strict=False)
         return {end: np.where(np.isnan(values), np.nan, each) for end, each in columns.items() if each is not None}
 
+    def is_mean_over_area(self, quantity: Quantity) -> bool:
+        """Whether each target gets the mean of a field, whatever the base of the values that it was made from."""
+        return False
+
     def fine_support(self, transfer: Transfer) -> Support | None:
         """What a layer's regions are split into, if they are split."""
         return next((end for start, end in self.splits if start.name == transfer.layer.name), None)

@@ -6,7 +6,17 @@ import math
 from typing import NamedTuple
 
 from ...catalog.labelling.unsettled import declare_flag
-from ...catalog.quantities import Arithmetic, Column, Constant, Quantity, Ratio, Scaled, published_rate, unscaled
+from ...catalog.quantities import (
+    Applied,
+    Arithmetic,
+    Column,
+    Constant,
+    Quantity,
+    Ratio,
+    Scaled,
+    published_rate,
+    unscaled,
+)
 from ...catalog.refusal import Refusal
 from ...catalog.units import area_in_words, km2_in
 from ...catalog.wording import spoken
@@ -37,6 +47,8 @@ def _stated_unit(term: Quantity) -> tuple[str, float] | None:
         case Scaled(Constant(factor), inner):
             return (found := _stated_unit(inner)) and (found[0], found[1] * abs(factor))
         case Ratio(amount, _) if not published_rate(term):
+            return _stated_unit(amount)
+        case Applied("density", (amount,)):
             return _stated_unit(amount)
         case Arithmetic("+" | "-", left, right):
             return _stated_unit(left) or _stated_unit(right)

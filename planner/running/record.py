@@ -26,6 +26,7 @@ from ...catalog.quantities import (
 )
 from ...operations.framework.assumptions import sentences
 from ...operations.transfer.account import Amount
+from ..search.readings import Reading
 from ..search.routes import Route
 from .execution import Outcome
 
@@ -112,7 +113,7 @@ def _types(outcomes: dict[str, Outcome], result: gpd.GeoDataFrame) -> dict[str, 
 def _label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
     """The type of an answer. A rate's base goes by the name that it has in the result, if it was asked for too."""
     whole = route.reading.goal.quantity
-    if not (rate := _rate_in(whole, route.reading.labels)):
+    if not (rate := _rate_in(whole, route.reading)):
         return Label(name, whole.kind, unit=whole.unit)
     base = rate.base
     per = "area" if base == AREA else base.word if isinstance(base, Absent) else names.get(base)
@@ -120,7 +121,7 @@ def _label_of(name: str, route: Route, names: dict[Quantity, str]) -> Label:
         operands = route.reading.setting.operands
         is_taken = base.name.lower() in map(str.lower, operands.target.columns)
         per = None if is_taken and operands.catalog.layer(base) is not operands.target else base.name
-    unit = whole.unit if published_rate(whole) else None
+    unit = whole.unit if published_rate(whole) or not (rate.is_density or isinstance(whole, Ratio)) else None
     return Label(name, Kind.INTENSIVE, per, rate.scale, unit, per_settled=per is not None, is_density=rate.is_density)
 
 
@@ -130,21 +131,25 @@ class _Rate(NamedTuple):
     is_density: bool
 
 
-def _rate_in(quantity: Quantity, labels: dict[Column, Label]) -> _Rate | None:
+def _rate_in(quantity: Quantity, reading: Reading) -> _Rate | None:
     """How a quantity is weighted, if it is a rate that has one base."""
+    is_field = reading.setting.is_mean_over_area(quantity)
     match quantity:
         case Ratio(_, base) if column := published_rate(quantity):
-            return _Rate(base, labels[column].scale, base == AREA and labels[column].is_density)
+            label = reading.labels[column]
+            return _Rate(AREA if is_field else base, label.scale, base == AREA and label.is_density)
+        case Applied(function) if is_field:
+            return _Rate(AREA, 1, function == "density")
         case Ratio(_, base):
             return _Rate(base, 1, base == AREA)
         case Applied("share", (_, base)):
             return _Rate(base, 1, False)
-        case Scaled(Constant(factor), inner) if factor and (rate := _rate_in(inner, labels)):
+        case Scaled(Constant(factor), inner) if factor and (rate := _rate_in(inner, reading)):
             return rate._replace(scale=rate.scale and rate.scale * abs(factor))
         case Arithmetic("+" | "-", Constant(), side) | Arithmetic("+" | "-", side, Constant()):
-            return _rate_in(side, labels)
+            return _rate_in(side, reading)
         case Arithmetic("+" | "-", left, right):
-            one, other = _rate_in(left, labels), _rate_in(right, labels)
+            one, other = _rate_in(left, reading), _rate_in(right, reading)
             if one and other and one.base == other.base and not isinstance(one.base, Absent):
                 is_weighted = one.scale != other.scale or isinstance(left, Scaled) or isinstance(right, Scaled)
                 return _Rate(one.base, None if is_weighted else one.scale, one.is_density and other.is_density)
