@@ -27,6 +27,7 @@ class CoKriging(Predictor):
     """Kriging from the attribute and from up to three `covariates` that vary with it, by their cross-variograms."""
 
     name = "coKriging"
+    in_words = "co-kriging"
     formula = "Σ λ · z + Σ μ · x, with λ and μ from the cross-variograms"
     claim = "varies together with its covariates in one way throughout"
     needs = (at_least(50), OFF_A_LINE, VARYING, NUMERIC_COVARIATE)

@@ -7,12 +7,15 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from .parallel import in_chunks, in_threads_if
+from ...catalog.refusal import optional
+from .parallel import in_chunks
 from .predictor import COVARIATE, Predictor, at_least
 from .samples import Places, Prediction, Samples
 from .trend import design, fitted_trend
 
 _MOST_IN_A_TREE = 10_000
+_TREES_ON_TRIAL = 16
+"""Cross-validation grows some thirty forests. With fewer trees, their errors are a little too large."""
 _DIRECTIONS = np.array([[1, 0, 1, 1], [0, 1, 1, -1]])
 
 
@@ -20,6 +23,7 @@ class RandomForest(Predictor):
     """The mean of many regression `trees` on `covariates` and on the coordinates along four directions."""
 
     name = "randomForest"
+    in_words = "a random forest"
     formula = "mean of trees(x, s)"
     claim = "depends on its covariates and its place as it does among the samples"
     needs = (at_least(30), COVARIATE)
@@ -31,11 +35,23 @@ class RandomForest(Predictor):
     def tuned(self, samples: Samples) -> Self:
         return self.filled(covariates=tuple(samples.covariates))
 
+    def on_trial(self) -> Self:
+        return self.replaced(trees=min(self.trees, _TREES_ON_TRIAL))
+
     def predict(self, samples: Samples, at: Places) -> Prediction:
-        forest = grow_forest(self._features(samples, samples), samples.values, self.trees, self.leaf)
+        forest = optional("sklearn.ensemble", "samples").RandomForestRegressor(
+            self.trees,
+            min_samples_leaf=self.leaf,
+            max_features=1 / 3,
+            max_samples=min(len(samples), _MOST_IN_A_TREE),
+            n_jobs=-1 if len(samples) > 1000 else 1,
+            random_state=0,
+        )
+        forest.fit(self._features(samples, samples), samples.values)
+        forest.set_params(n_jobs=1)  # Its own threads would add up the trees in a varying order.
 
         def work(rows: slice) -> np.ndarray:
-            return forest_mean(forest, self._features(samples, at.take(rows)))
+            return forest.predict(self._features(samples, at.take(rows)))
 
         return Prediction(in_chunks(work, len(at), 20_000))
 
@@ -48,32 +64,3 @@ class RandomForest(Predictor):
             else:
                 columns.append(places.covariates[name])
         return np.column_stack(columns)
-
-
-def grow_forest(features: np.ndarray, values: np.ndarray, trees: int, leaf: int) -> list[np.ndarray]:
-    """Breiman's forest for regression: each tree has a bootstrap of the rows, and tries a third of the features."""
-    from .trees import grow
-
-    (count, width), columns, values = features.shape, features.T.copy(), values.astype(float)
-    order, drawn = np.argsort(columns, kind="stable"), min(count, _MOST_IN_A_TREE)
-    most_nodes, tried = 2 * (drawn // leaf) + 1, max(width // 3, 1)
-
-    def grow_some(numbers: np.ndarray) -> list[np.ndarray]:
-        random, grown = np.random.default_rng(numbers[0]), []
-        for rows in random.integers(count, size=(len(numbers), drawn)):
-            counts = np.bincount(rows, minlength=count)
-            own_order = order[counts[order] > 0].reshape(width, -1)
-            grown.append(grow(columns, values, own_order, counts, random.random((most_nodes, tried)), leaf))
-        return grown
-
-    batches = np.split(np.arange(trees), range(25, trees, 25))
-    return [tree for batch in in_threads_if(count > 1000, grow_some, batches) for tree in batch]
-
-
-def forest_mean(forest: list[np.ndarray], features: np.ndarray) -> np.ndarray:
-    from .trees import add_predictions
-
-    sums, features = np.zeros(len(features)), np.ascontiguousarray(features)
-    for tree in forest:
-        add_predictions(tree, features, sums)
-    return sums / len(forest)

@@ -65,6 +65,7 @@ class OrdinaryKriging(Kriging):
     """The unbiased weighted mean with the least error variance, under a variogram fitted to the samples."""
 
     name = "ordinaryKriging"
+    in_words = "ordinary kriging"
     formula = "Σ λ · z, with λ from γ(h) and Σ λ = 1"
     claim = "has one mean and one variogram throughout"
 
@@ -73,6 +74,7 @@ class DirectionalKriging(Kriging):
     """Ordinary kriging where the range is longest along `angle`, clockwise from north, and `ratio` of that across."""
 
     name = "directionalKriging"
+    in_words = "ordinary kriging with geometric anisotropy"
     formula = "Σ λ · z, with λ from γ(h, direction)"
     claim = "has one mean throughout, and a variogram that depends on direction"
     needs = (at_least(80), OFF_A_LINE, VARYING)
@@ -96,6 +98,7 @@ class UniversalKriging(Kriging):
     """Kriging around a mean that is linear in `covariates`, chosen stepwise, or else in the coordinates."""
 
     name = "universalKriging"
+    in_words = "universal kriging"
     formula = "Σ λ · z, with λ from γ(h) and Σ λ · x = x₀"
     claim = "follows a linear trend, with one variogram around it"
 
@@ -131,6 +134,7 @@ class BoxCoxKriging(_OnBoxCox, OrdinaryKriging):
     """Ordinary kriging of skewed values made more normal by a `power`, where 0 is the logarithm, and turned back."""
 
     name = "boxCoxKriging"
+    in_words = "ordinary kriging of Box–Cox transformed values"
     formula = "E[g⁻¹(Σ λ · g(z))], g(z) = (zᵖ − 1) / p"
     claim = "is normal after a Box–Cox transform, with one mean and one variogram"
     needs = (*KRIGEABLE, _NOT_NEGATIVE)
@@ -140,6 +144,7 @@ class BoxCoxUniversalKriging(_OnBoxCox, UniversalKriging):
     """Universal kriging of Box–Cox values, turned back."""
 
     name = "boxCoxUniversalKriging"
+    in_words = "universal kriging of Box–Cox transformed values"
     formula = "E[g⁻¹(Σ λ · g(z))], with Σ λ · x = x₀"
     claim = "is normal after a Box–Cox transform, with a linear trend and one variogram around it"
     needs = (*KRIGEABLE, _NOT_NEGATIVE)
@@ -152,6 +157,7 @@ class ClassKriging(Kriging):
     """
 
     name = "classKriging"
+    in_words = "kriging within classes"
     formula = "Σ λ · z over the samples of the same class"
     claim = "has a mean and variance of its own in each class"
     needs = (at_least(50), OFF_A_LINE, VARYING, NOMINAL_COVARIATE)

@@ -47,6 +47,7 @@ class SampleMean(Predictor):
     """The mean of all samples, everywhere. Any other predictor has to do better than this."""
 
     name = "sampleMean"
+    in_words = "the mean of all samples"
     formula = "Σ z / n"
     claim = "without a pattern that the samples can show"
 
@@ -58,6 +59,7 @@ class NearestNeighbour(Predictor):
     """The value of the nearest sample, which makes Thiessen polygons."""
 
     name = "nearestNeighbour"
+    in_words = "the value of the nearest sample"
     formula = "z(nearest)"
     claim = "the same as at the nearest sample"
 
@@ -69,6 +71,7 @@ class MovingAverage(Predictor):
     """The plain mean of the `nearest` samples."""
 
     name = "movingAverage"
+    in_words = "a moving average"
     formula = "Σ z(near) / k"
     claim = NEAR_IS_ALIKE
     needs = (at_least(5),)
@@ -90,6 +93,7 @@ class InverseDistance(Predictor):
     """
 
     name = "inverseDistance"
+    in_words = "inverse distance weighting"
     formula = "Σ z · d⁻ᵖ / Σ d⁻ᵖ"
     claim = NEAR_IS_ALIKE
     needs = (at_least(3),)

@@ -37,6 +37,8 @@ class Predictor:
     """
 
     name: ClassVar[str]
+    in_words: ClassVar[str]
+    """Its name in a report, after "predicted by"."""
     formula: ClassVar[str]
     claim: ClassVar[str]
     """What it assumes of the attribute."""
@@ -69,6 +71,10 @@ class Predictor:
 
     def tuned(self, samples: Samples) -> Self:
         """With the parameters that were not given fitted to the samples."""
+        return self
+
+    def on_trial(self) -> Self:
+        """What stands in for it in cross-validation, where it predicts many times."""
         return self
 
     def predict(self, samples: Samples, at: Places) -> Prediction:

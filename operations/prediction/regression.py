@@ -24,6 +24,7 @@ class LinearRegression(Predictor):
     """Least squares on `covariates`, which are chosen stepwise."""
 
     name = "linearRegression"
+    in_words = "linear regression"
     formula = "a + Σ b · x"
     claim = "is linear in its covariates, in one way throughout"
     needs = (at_least(8), COVARIATE)
@@ -42,6 +43,7 @@ class RegressionKriging(Kriging):
     """Stepwise linear regression on `covariates`, plus ordinary kriging of what it leaves."""
 
     name = "regressionKriging"
+    in_words = "regression kriging"
     formula = "a + Σ b · x + Σ λ · residual"
     claim = "is linear in its covariates, with one variogram around that"
     needs = (*KRIGEABLE, COVARIATE)
@@ -63,6 +65,7 @@ class WeightedRegression(Predictor):
     """Geographically weighted regression: for each place, least squares on its `nearest` samples, by a bisquare."""
 
     name = "gwr"
+    in_words = "geographically weighted regression"
     formula = "a(s) + Σ b(s) · x"
     claim = "is linear in its covariates, in a way that changes slowly from place to place"
     needs = (at_least(50), OFF_A_LINE, NUMERIC_COVARIATE)

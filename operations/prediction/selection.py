@@ -46,7 +46,7 @@ class Selection:
         values, variances = [], []
         for rest, tested in self._folds:
             predictor = self._predictors[name].tuned(rest) if len(self.samples) <= _MOST_TO_RETUNE else self.tuned(name)
-            found = predictor.predict(rest, tested)
+            found = predictor.on_trial().predict(rest, tested)
             values.append(found.value.clip(*possible_range(rest.values)))
             variances += [] if found.variance is None else [found.variance]
         return Prediction(np.concatenate(values), np.concatenate(variances) if variances else None)

@@ -155,6 +155,7 @@ class Ipsm(_BySimilarity):
     """
 
     name = "ipsm"
+    in_words = "individual predictive soil mapping (iPSM)"
     formula = "Σ S · z / Σ S over S ≥ threshold, S = min over covariates"
 
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
@@ -174,6 +175,7 @@ class OptimalSimilarity(_BySimilarity):
     """As iPSM, from only the most similar `share` of the samples (Song's geographically optimal similarity)."""
 
     name = "optimalSimilarity"
+    in_words = "geographically optimal similarity"
     formula = "Σ S · z / Σ S over the most similar share"
     needs = (at_least(10), COVARIATE)
 

@@ -1,30 +1,30 @@
 import numpy as np
-import pytest
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.tree import DecisionTreeRegressor
 
-from tensity.operations.prediction.forest import forest_mean, grow_forest
-from tensity.operations.prediction.trees import grow
-
-
-@pytest.fixture(scope="module")
-def table():
-    random = np.random.default_rng(0)
-    features = np.c_[random.random((500, 5)), random.integers(3, size=500)]
-    return features, np.sin(5 * features[:, 0]) + features[:, 1] * features[:, 5] + random.normal(0, 0.1, 500)
+from tensity.operations.prediction.forest import RandomForest
+from tensity.operations.prediction.samples import Samples
+from tensity.operations.prediction.selection import Selection
 
 
-def test_a_tree_that_tries_every_feature_is_scikit_learn_s(table):
-    (features, values), counts = table, np.random.default_rng(1).integers(1, 4, 500)
-    columns = features.T.copy()
-    tree = grow(columns, values, np.argsort(columns), counts, np.zeros((200, 6)), 8)
-    theirs = DecisionTreeRegressor(min_samples_leaf=8).fit(features, values, counts)
-    assert forest_mean([tree], features) == pytest.approx(theirs.predict(features))
+def survey(count):
+    random = np.random.default_rng(count)
+    wet, soil = random.random(count), random.integers(3, size=count)
+    values = np.sin(5 * wet) + np.array([0, 2, 1])[soil] + random.normal(0, 0.1, count)
+    return Samples(random.random((count, 2)) * 1000, {"wet": wet, "soil": soil}, values=values)
 
 
-def test_a_forest_is_as_accurate_as_scikit_learn_s(table):
-    features, values = table
-    ours = forest_mean(grow_forest(features[:300], values[:300], 100, 3), features[300:])
-    theirs = RandomForestRegressor(min_samples_leaf=3, max_features=1 / 3, random_state=0)
-    theirs = theirs.fit(features[:300], values[:300]).predict(features[300:])
-    assert np.std(ours - values[300:]) == pytest.approx(np.std(theirs - values[300:]), rel=0.05)
+def test_a_forest_learns_a_curve_and_classes():
+    known, tested = survey(300), survey(100)
+    errors = RandomForest().tuned(known).predict(known, tested).value - tested.values
+    assert errors.std() < 0.35 * tested.values.std()
+
+
+def test_cross_validation_grows_small_forests_and_the_prediction_a_full_one(monkeypatch):
+    grown, fit = [], RandomForestRegressor.fit
+    monkeypatch.setattr(
+        RandomForestRegressor, "fit", lambda own, *data: grown.append(own.n_estimators) or fit(own, *data)
+    )
+    selection = Selection(known := survey(40), [RandomForest()])
+    selection.held_out("randomForest")
+    selection.tuned("randomForest").predict(known, known)
+    assert (set(grown[:-1]), grown[-1]) == ({16}, 100)
