@@ -18,7 +18,7 @@ from ..framework.patterns import HERE, Bindings, Q, R, Slot, extensive
 from ..framework.scope import Scope
 from ..prediction.terrain import DERIVATIVES
 from ..prediction.variogram import BINS, MODELS
-from .calls import call, call_pattern, require_intensive
+from .calls import PointCall, call, call_pattern, require_intensive
 from .terms import FIELD, POINTS, Surface, from_its_points
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def density_of(events: Quantity, bandwidth: object = None) -> Quantity:
 )
 def kernel_density(at: PointSite, amounts: Values) -> Values:
     """Spread each event about its place. The total is kept, so nothing is added near the edge of the data."""
-    return at.field(Surface("kernelDensity", Applied("density", (at[Q],), at[R], Kind.INTENSIVE)), amounts)
+    return at.field(Surface("kernelDensity", PointCall("density", (at[Q],), at[R], Kind.INTENSIVE)), amounts)
 
 
 @function("ripley")

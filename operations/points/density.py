@@ -50,6 +50,14 @@ class Density(Source):
     def evidence(self, surface: Surface) -> list[str]:
         return [f"bandwidth {number(self._bandwidth)} m"]
 
+    def how_made(self, surface: Surface) -> list[str]:
+        amount = surface.subject.columns()[0]
+        points = f"the {len(self._xy):,} points of {self.layer.name}" + f", weighted by {amount.name}," * bool(
+            amount.name
+        )
+        kernel = f"a Gaussian kernel with a standard deviation of {number(self._bandwidth)} m"
+        return [f"The density per km² of {points} was estimated by {kernel}, without edge correction."]
+
     def pinned(self, surface: Surface) -> dict[str, Any]:
         return {str(surface): self._bandwidth}
 

@@ -23,11 +23,15 @@ def cross_validated_variance(fit: Fit, inputs: PredictorInputs) -> np.ndarray:
 
 def widened_at_gaps(variance: np.ndarray, fit: Fit, inputs: PredictorInputs, covariates: Sequence[str]) -> np.ndarray:
     """Where a covariate was filled in, the prediction is no surer than one that does without covariates."""
-    gaps = np.logical_or.reduce([np.zeros(len(inputs.stations), bool), *(inputs.gaps[name] for name in covariates)])
-    if not gaps.any():
+    if not (gaps := inputs.lacking(covariates)).any():
         return variance
     without = fit.spread**2 if fit.kriging is None else _kriging_variance(fit, inputs)
     return variance + inputs.stations.for_rows(gaps) * np.maximum(without - variance, 0)
+
+
+def unknown_at_gaps(uncertainty: np.ndarray, inputs: PredictorInputs, covariates: Sequence[str]) -> np.ndarray:
+    """A covariate that was filled in from the samples is bound to be like theirs, so that likeness says nothing."""
+    return np.where(inputs.lacking(covariates), 1.0, uncertainty)
 
 
 def _kriging_variance(fit: Fit, inputs: PredictorInputs) -> np.ndarray:

@@ -56,9 +56,12 @@ class PredictorInputs:
         self.places, self.samples = covariates.places(self.stations.xy, kept), covariates.samples()
         self.distance = distance[kept]
         """From each station to its nearest sample."""
-        self.gaps = {name: each[kept] for name, each in gaps.items()}
-        """The stations at which each covariate was filled in."""
+        self._gaps = {name: each[kept] for name, each in gaps.items()}
         self.notes = [*self.locations.notes, *covariates.notes, *self.plane.notes]
+
+    def lacking(self, covariates: Sequence[str]) -> np.ndarray:
+        """The stations at which any of these covariates was filled in."""
+        return np.logical_or.reduce([np.zeros(len(self.stations), bool), *(self._gaps[name] for name in covariates)])
 
     def _candidates(self, named: Sequence[str]) -> list[Candidate]:
         return [] if "none" in named else self._search.candidates(named)

@@ -7,6 +7,7 @@ import numpy as np
 from ...catalog.data.layers import Layer
 from ...catalog.data.points import containing, coordinates
 from ...catalog.quantities import Quantity
+from ...catalog.wording import spoken
 from ..framework.findings import Findings
 from .sources import Source, no_overlap
 from .stations import Stations
@@ -34,6 +35,12 @@ class Lookup(Source):
         values = np.full(self.stations.targets, None if field.dtype == object else np.nan, field.dtype)
         values[self.stations.row] = field
         return values
+
+    def how_made(self, surface: Surface) -> list[str]:
+        return []
+
+    def how_read(self, surface: Surface) -> str:
+        return f"Each point took {spoken(self._goal)} of the region of {self.layer.name} in which it lies."
 
     def notes(self) -> list[str]:
         if not len(rows := self._in_several):

@@ -48,6 +48,12 @@ class Pixels(Source):
             values = DERIVATIVES[self._derivative](terrain_of(self._cells, self._band.name, values, self._band.unit))
         return values.reshape(self._cells.raster.shape)[self._pixels]
 
+    def how_made(self, surface: Surface) -> list[str]:
+        cells = f"the cells of {self.layer.name}"
+        if not self._derivative:
+            return [f"Values of {self._band.name} were read from {cells}."]
+        return [f"The {self._derivative.replace('_', ' ')} was derived from the heights {self._band.name} in {cells}."]
+
     def notes(self) -> list[str]:
         band = self._band.name
         unit, metres = _height_unit(self._cells, band, self._band.unit)

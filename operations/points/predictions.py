@@ -13,7 +13,7 @@ from ..framework.patterns import Bindings, Q, R, Slot, Var
 from ..framework.scope import Scope
 from ..prediction.predictor import Predictor
 from ..prediction.registry import PREDICTORS
-from .terms import BLEND, BLENDED, FIELD, POINTS, Surface, from_its_points
+from .terms import BLEND, BLEND_CLAIM, BLENDED, FIELD, POINTS, Surface, from_its_points
 
 if TYPE_CHECKING:
     from .site import PointSite
@@ -44,8 +44,7 @@ for _predictor in PREDICTORS.values():
 
 def _blend_assumes(bound: Bindings, scope: Scope) -> list[Assumption]:
     members = ", ".join(each.method for each in bound[R])
-    claim = f"is predicted by a blend, weighted by cross-validation, of {members}"
-    return [Assumption(claim, spoken(bound[R][0].subject))]
+    return [Assumption(f"{BLEND_CLAIM} {members}", spoken(bound[R][0].subject))]
 
 
 @operation(

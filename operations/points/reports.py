@@ -10,6 +10,7 @@ from ...catalog.refusal import Refusal
 from ..framework.patterns import Q
 from ..prediction import ripley, variogram
 from ..prediction.similarity import Ipsm, Similarity, sample_next
+from .errors import unknown_at_gaps
 from .locations import Locations
 from .plane import on_plane
 from .site import PointSite
@@ -91,11 +92,14 @@ def report_next(at: PointSite, count: int) -> np.ndarray:
         raise Refusal("no-covariates", cause, ["Add a raster or a layer of polygons: --from FILE"])
     names = Ipsm().tuned(samples).covariates
     similarity = Similarity(samples, names)
-    uncertainty = np.asarray(similarity.predict(sampled.places).uncertainty)
+    uncertainty = unknown_at_gaps(np.asarray(similarity.predict(sampled.places).uncertainty), sampled.inputs, names)
     at.findings.columns["uncertainty"] = stations.mean(uncertainty)
 
     ranks, rows = np.full(stations.targets, np.nan), []
-    for order, (node, mean_after) in enumerate(sample_next(similarity, sampled.places, count), 1):
+    mapped = np.flatnonzero(~sampled.inputs.lacking(names))
+    chosen = sample_next(similarity, sampled.places.take(mapped), count) if len(mapped) else []
+    for order, (place, mean_where_mapped) in enumerate(chosen, 1):
+        node, mean_after = mapped[place], 1 - (1 - mean_where_mapped) * len(mapped) / len(stations)
         row = stations.row[node]
         [[x, y]] = sampled.inputs.plane.into(stations.xy[[node]], at.setting.operands.target)
         rows.append([order, row + 1, f"{x:.9g}", f"{y:.9g}", uncertainty[node], mean_after])
@@ -105,6 +109,6 @@ def report_next(at: PointSite, count: int) -> np.ndarray:
     if not rows:
         at.findings.notes.append(f"No further sample would lower the uncertainty of {column} on the target.")
     elif np.isnan(ranks).any():
-        chosen = at.setting.operands.target.name_rows(np.flatnonzero(~np.isnan(ranks)))
-        at.findings.notes.append(f"Only the targets to sample have an order: {chosen}.")
+        ranked = at.setting.operands.target.name_rows(np.flatnonzero(~np.isnan(ranks)))
+        at.findings.notes.append(f"Only the targets to sample have an order: {ranked}.")
     return ranks

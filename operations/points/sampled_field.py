@@ -21,8 +21,8 @@ from ..prediction.registry import PREDICTORS
 from ..prediction.samples import Prediction, possible_range
 from ..prediction.selection import Blend, Selection
 from ..prediction.validation import at_distance
-from . import wording
-from .errors import cross_validated_variance, widened_at_gaps
+from . import prose, wording
+from .errors import cross_validated_variance, unknown_at_gaps, widened_at_gaps
 from .fit import Fit, fit_of, saved_fits
 from .inputs import PredictorInputs
 from .method import PointOptions, predictor_of
@@ -128,7 +128,8 @@ class SampledField(Source):
             reach = NormalDist().inv_cdf((1 + level) / 2) * error
             findings.columns |= {"low": (values - reach).clip(*bounds), "high": (values + reach).clip(*bounds)}
         if surface.method != BLEND and (uncertainty := self._prediction(surface.method).uncertainty) is not None:
-            findings.columns["uncertainty"] = self.stations.mean(uncertainty)
+            covariates = self._predictor(surface.method).covariates_used
+            findings.columns["uncertainty"] = self.stations.mean(unknown_at_gaps(uncertainty, self.inputs, covariates))
         for name in fit.weights:
             findings.notes += wording.held_in_range(name, self._prediction(name).value, bounds)
         findings.table(*wording.ranking(list(self._fits.values()), self.inputs.distance))
@@ -166,6 +167,16 @@ class SampledField(Source):
             lines += wording.trials(fit, self.samples, self.inputs.distance)
             lines += [] if self._options.method else wording.not_offered(self._lacking)
         return lines
+
+    def how_made(self, surface: Surface) -> list[str]:
+        fit = self._fits[surface]
+        predictors = [self._predictor(name) for name in fit.weights]
+        rivals = sum(len(each.weights) == 1 for each in self._fits.values())
+        is_best = not self._saved and surface == self.surfaces[0]
+        return [
+            *prose.prediction(self.column.name, len(self.samples), predictors),
+            *prose.validation(fit, self.column.unit, rivals if is_best else 1),
+        ]
 
     def pinned(self, surface: Surface) -> dict[str, Any]:
         return {str(surface): self._fits[surface].model_dump(mode="json")}

@@ -16,15 +16,18 @@ from ...catalog.refusal import listed
 from ...catalog.types import Field, Points, Regions, Support, Type
 from ..framework.patterns import Bindings
 from ..transfer.account import Amount
+from ..transfer.ground import Transfer
 from ..transfer.notes import reading_notes
 from ..transfer.numeric import NumericSite
 from ..transfer.setting import Done, Setting
 from .operands import PointOperands, PointTerms
+from .propagation import passed_on
 from .rescaling import rescaled
 from .site import PointSite
 from .sources import Source
 from .stations import is_group_of_points
 from .terms import PointScope, Surface
+from .transfer import PointTransfer
 
 
 class PointSetting(Setting, PointScope):
@@ -41,12 +44,12 @@ class PointSetting(Setting, PointScope):
         self.errors: dict[Quantity, dict[str, np.ndarray]] = {}
         """The further columns of each quantity that has been estimated on the target."""
 
-    def _is_on_points(self, quantity: Quantity) -> bool:
+    def is_on_points(self, quantity: Quantity) -> bool:
         return self.inner is None or any(column in self.terms.columns for column in quantity.columns())
 
     def _inner_for(self, quantity: Quantity) -> Setting | None:
         """The setting within, if the quantity is its to move."""
-        return None if self._is_on_points(quantity) else self.inner
+        return None if self.is_on_points(quantity) else self.inner
 
     def home(self, quantity: Quantity) -> Support | None:
         if inner := self._inner_for(quantity):
@@ -89,8 +92,8 @@ class PointSetting(Setting, PointScope):
     def nests(self, size: Quantity, support: Support) -> bool:
         return not (inner := self._inner_for(size)) or inner.nests(size, support)
 
-    def transfer_at(self, support: Support) -> Any:
-        """A `Transfer`, or the `PointTransfer` that stands in for one."""
+    def transfer_at(self, support: Support) -> Transfer | PointTransfer:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Points are only ever summed, and a `PointTransfer` has what that takes."""
         if self.inner and not isinstance(support, Points):
             return self.inner.transfer_at(support)
         return self.terms.transfers[support.name]
@@ -98,15 +101,18 @@ class PointSetting(Setting, PointScope):
     def site(self, bound: Bindings, here: Support) -> NumericSite:
         quantities = [each for each in bound.values() if isinstance(each, Quantity)]
         on_points = any(isinstance(each, Points | Field) for each in bound.values())
-        if self.inner and bound and not on_points and not any(map(self._is_on_points, quantities)):
+        if self.inner and bound and not on_points and not any(map(self.is_on_points, quantities)):
             return self.inner.site(bound, here)
         return PointSite(bound, here, self)
 
     def uncertainty(self, quantity: Quantity, values: np.ndarray, level: float | None) -> dict[str, np.ndarray]:
         """An estimate's own error comes with it. Here it follows the estimate through a change of unit."""
         if not (estimate := next((each for each in quantity.walk() if each in self.errors), None)):
-            return {}
+            return passed_on(self, quantity, values, level)
         return {} if estimate == quantity else rescaled(self.errors[estimate], estimate, quantity, values)
+
+    def is_mean_over_area(self, quantity: Quantity) -> bool:
+        return quantity in self.sources and quantity.kind is Kind.INTENSIVE and self.operands.target.is_regions
 
     def summarise(self, calls: Sequence[Quantity]) -> None:
         super().summarise(calls)
@@ -116,7 +122,7 @@ class PointSetting(Setting, PointScope):
     def relations(self) -> dict[str, str]:
         lying = dict.fromkeys((self._catalog.layer(column).name for column in self.terms.columns), "itself")
         lying |= dict.fromkeys(self.terms.transfers, f"whose points fall in {self.target}")
-        lying |= {each.layer.name: f"whose field is read on {self.target}" for each in self.sources.values()}
+        lying |= {each.layer.name: "by way of a continuous field" for each in self.sources.values()}
         return lying | (self.inner.relations() if self.inner else {})
 
     def amounts(self, made: Mapping[Type, np.ndarray]) -> list[Amount]:
@@ -152,7 +158,14 @@ class PointSetting(Setting, PointScope):
 
     def evidence(self, plan: Done) -> list[str]:
         lines = [line for source, surface in self._read(plan) for line in source.evidence(surface)]
-        return lines + (self.inner.evidence(plan) if self.inner else [])
+        return lines + self.evidence_on_regions(plan)
+
+    def evidence_on_regions(self, plan: Done) -> list[str]:
+        return self.inner.evidence(plan) if self.inner else []
+
+    def fields_in_words(self, plan: Done) -> list[str]:
+        told = [[*source.how_made(surface), source.how_read(surface)] for source, surface in self._read(plan)]
+        return [sentence for sentences in told for sentence in sentences]
 
     def pinned(self, plan: Done) -> dict[str, Any]:
         own = {key: value for source, surface in self._read(plan) for key, value in source.pinned(surface).items()}

@@ -42,6 +42,16 @@ class Source(ABC):
     def evidence(self, surface: Surface) -> list[str]:
         return []
 
+    @abstractmethod
+    def how_made(self, surface: Surface) -> list[str]:
+        """Sentences for a report."""
+
+    def how_read(self, surface: Surface) -> str:
+        if not self.stations.are_nodes:
+            return "Each target took the value at its own place or centre."
+        how = "by block kriging" if self.reader(surface) == "blockKriging" else "over a lattice of points"
+        return f"The mean in each region was taken {how}."
+
     def pinned(self, surface: Surface) -> dict[str, Any]:
         return {}
 

@@ -13,10 +13,12 @@ from ..framework.patterns import HERE, Bindings, Q, R, Var
 from ..framework.scope import Scope
 
 if TYPE_CHECKING:
+    from ..transfer.setting import Done
     from .sources import Source
 
 POINTS, FIELD = Var("points"), Var("field")
 BLEND = "blend"
+BLEND_CLAIM = "is predicted by a blend, weighted by cross-validation, of"
 AVERAGE, BLENDED = "sampleAverage", "blendFields"
 
 
@@ -52,6 +54,14 @@ class PointScope:
     """The quantities that are read off a field, with what makes each."""
     averaged: set[Quantity]
     """Those that are the plain mean of the samples in each target."""
+
+    def fields_in_words(self, plan: Done) -> list[str]:
+        """How each field was made and brought to the target, for a report."""
+        raise NotImplementedError
+
+    def evidence_on_regions(self, plan: Done) -> list[str]:
+        """The evidence that is not about fields."""
+        raise NotImplementedError
 
 
 def sources_in(scope: Scope) -> dict[Quantity, Source]:

@@ -6,7 +6,7 @@ import inspect
 from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
-from ...catalog.quantities import Applied, Quantity
+from ...catalog.quantities import Quantity
 from ...catalog.wording import spoken
 from ..framework.assumptions import Assumption, Doubt
 from ..framework.declaration import Values, operation
@@ -14,7 +14,7 @@ from ..framework.functions import function
 from ..framework.patterns import Bindings, Q, R, Slot
 from ..framework.scope import Scope
 from ..prediction.terrain import DERIVATIVES
-from .calls import call, call_pattern, require_intensive
+from .calls import PointCall, call, call_pattern, require_intensive
 from .terms import FIELD, Surface
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _declare(name: str) -> None:
         return call(name, require_intensive(name, heights), kind)
 
     def derive(at: PointSite, heights: Values) -> Values:
-        return at.field(Surface("terrain", Applied(name, (at[Q],), at[R], kind)), heights)
+        return at.field(Surface("terrain", PointCall(name, (at[Q],), at[R], kind)), heights)
 
     meaning.__doc__ = derive.__doc__ = inspect.getdoc(DERIVATIVES[name])
     function(name)(meaning)

@@ -85,6 +85,7 @@ def _not_at_points(term: Column | Implied, layer: Layer, situation: Situation) -
     cause = f"{spoken(term)} is an amount of whole regions of {layer.name}, and a point holds no part of it."
     rate = f"{name} per km2" if isinstance(term, Column) else name
     fixes = [
+        f"To answer on those regions: --on {layer.file.address if layer.file else layer.name}",
         f"For the value of the region that each point lies in, ask for: '{rate}'",
         f"For the ground around them: --on buffer:{file.address if file else 'FILE'}:500m",
     ]
