@@ -110,7 +110,7 @@ def describe(
     beside: Sources = (),
     *,
     declare: Mapping[str, str] | Iterable[str] | None = None,
-    key: str | None = None,
+    key: str | Iterable[str] | None = None,
     decimal: str | Iterable[str] | None = None,
     model: str | os.PathLike[str] | None = None,
 ) -> Description:

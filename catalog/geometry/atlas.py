@@ -46,7 +46,9 @@ class Atlas:
             return replace(identity(len(source)), measured_by="geometry").take(source.has_area)
         if parents := parents or keyed_parents(source, target):
             parent = np.where(source.kept > 0, parents[0], -1)
-            return from_parents(parent, source.extent, len(target), parents[1])
+            table = from_parents(parent, source.extent, len(target), parents[1])
+            filled = target.share_under(source) if isinstance(target, Grouping) else 1
+            return table if filled == 1 else replace(table, cover=table.cover * filled)
         return self.overlay(source, target)
 
     @remembered
