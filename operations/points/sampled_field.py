@@ -28,9 +28,8 @@ from .inputs import PredictorInputs
 from .method import PointOptions, predictor_of
 from .plane import Within
 from .sources import Source
-from .terms import BLEND, BLENDED, Surface
+from .terms import BLEND, BLENDED, BY_BLOCK, Surface
 
-_BY_BLOCK = ("ordinaryKriging", "directionalKriging", "universalKriging", "regressionKriging")
 _MOST_CHANGE = 1.5
 """The factor by which the samples' standard deviation may change before a workflow's standard errors are void."""
 
@@ -119,7 +118,7 @@ class SampledField(Source):
         return self._predictions[name]
 
     def reader(self, surface: Surface) -> str:
-        return "blockKriging" if self.stations.are_nodes and surface.method in _BY_BLOCK else super().reader(surface)
+        return "blockKriging" if self.stations.are_nodes and surface.method in BY_BLOCK else super().reader(surface)
 
     def read(self, surface: Surface, field: np.ndarray, findings: Findings) -> np.ndarray:
         fit, values, bounds = self._fits[surface], self.stations.mean(field), possible_range(self.samples.values)
@@ -153,7 +152,7 @@ class SampledField(Source):
         blocks, own = self.stations.blocks, None if surface.method == BLEND else self._predictor(surface.method)
         if isinstance(own, Kriging) and not blocks:
             return np.asarray(self._prediction(own.name).variance)
-        if isinstance(own, Kriging) and own.name in _BY_BLOCK:
+        if isinstance(own, Kriging) and own.name in BY_BLOCK:
             return np.asarray(own.predict(self.samples, self.places, blocks).variance)
         return cross_validated_variance(self._fits[surface], self.inputs)
 

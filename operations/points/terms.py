@@ -20,6 +20,8 @@ POINTS, FIELD = Var("points"), Var("field")
 BLEND = "blend"
 BLEND_CLAIM = "is predicted by a blend, weighted by cross-validation, of"
 AVERAGE, BLENDED = "sampleAverage", "blendFields"
+BY_BLOCK = ("ordinaryKriging", "directionalKriging", "universalKriging", "regressionKriging")
+"""The predictors that have a kriging variance for a region's mean."""
 
 
 @term

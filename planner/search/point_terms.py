@@ -33,7 +33,7 @@ from .points import is_looked_up
 
 
 @remembered
-def _shared_fields(catalog: Catalog, target: Layer) -> dict[tuple[Quantity, bool], SampledField]:
+def _shared_fields(catalog: Catalog, target: Layer) -> dict[tuple[Quantity, str | None, bool], SampledField]:
     """The questions of one run share a field, and so its cross-validation."""
     return {}
 
@@ -135,7 +135,7 @@ class TermReader:
             self._terms.sources[rate] = self._sampled(rate, self._options)
 
     def _sampled(self, rate: Quantity, options: PointOptions) -> SampledField:
-        key = rate, options is self._options
+        key = rate, options.method, options is self._options
         if key not in self._fields:
             self._fields[key] = SampledField(rate, self._catalog, self._target, self._within, options)
         self._terms.sampled[rate] = self._fields[key]
