@@ -12,9 +12,11 @@ import numpy as np
 
 from .caching import remembered
 from .data.datasets import Dataset
-from .data.hosts import host_of
+from .data.hosts import Hosts
 from .data.layers import Layer
+from .data.named_keys import NamedKey, key_for
 from .declarations import SameAs, parse_declaration, unquoted
+from .files import Join
 from .geometry.atlas import Atlas
 from .labelling.nested_labels import labels_beside
 from .labels import Kind, Label
@@ -33,24 +35,45 @@ class Catalog:
         layers: Iterable[Layer],
         atlas: Atlas,
         *,
-        key: str | None = None,
+        key: str | Iterable[str] | None = None,
         model: Path | None = None,
     ) -> None:
         self.atlas = atlas
-        self.datasets = {
-            layer.name: Dataset(layer, lambda rows: host_of(rows, self.boundaries, key), model) for layer in layers
-        }
-        self.boundaries = [dataset.rows for dataset in self.datasets.values() if dataset.rows.has_geometry]
-        """The layers that a table may be joined to."""
+        self.datasets = {layer.name: Dataset(layer, self._host, model) for layer in layers}
+        self.target: Layer | None = None
+        """The layer that the target is, or is drawn around. It may also be a source."""
         self.aside: str | None = None
         """A data set given only as weights. A bare name means its column only if no other has one."""
-        self._model = model
+        self._model, self._keys = model, [key] if isinstance(key, str) else list(key or ())
+        self._asked_of: set[str] = set()
         self._same: dict[Column, list[Column]] = {}
         self._margins: dict[Column, Column] = {}
         self._named: dict[str, list[Column]] = defaultdict(list)
         for dataset in self.datasets.values():
             for name in dataset.columns:
                 self._named[name.lower()].append(Column(dataset.name, name))
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        """The sources and the target, by the names that options may call them."""
+        layers = {name: dataset.rows for name, dataset in self.datasets.items()}
+        return layers if self.target is None else {"target": self.target, self.target.name: self.target} | layers
+
+    @property
+    def boundaries(self) -> list[Layer]:
+        """The layers that have geometry."""
+        return [layer for layer in dict.fromkeys(self.layers.values()) if layer.has_geometry]
+
+    def key_for(self, table: Layer, *others: Layer) -> NamedKey:
+        """What `--key` says of a table. It may also name the `others`."""
+        return key_for(table, self._keys, self.layers | {layer.name: layer for layer in others})
+
+    def _host(self, table: Layer) -> tuple[Layer, Join | None]:
+        def is_used(layer: Layer) -> bool:
+            return layer.name in (self.aside, *self._asked_of) or bool(self.datasets[layer.name].declared)
+
+        sources = [dataset.rows for dataset in self.datasets.values()]
+        return Hosts(table, sources, self.target, self.key_for(table), is_used).best()
 
     def matches(self, reference: str) -> list[Column]:
         """The columns that `pop` or `tracts.pop` may mean. Letter case matters only where it tells them apart.
@@ -171,9 +194,10 @@ class Catalog:
 
     def load(self, references: Iterable[str]) -> None:
         """Read the named columns with one pass over each file."""
-        columns = [column for reference in references for column in self.matches(reference) if column.name]
+        columns = [column for reference in references for column in self.matches(reference)]
         for name in {column.dataset for column in columns}:
-            self.datasets[name].rows.load(column.name for column in columns if column.dataset == name)
+            self._asked_of.add(name)
+            self.datasets[name].rows.load(column.name for column in columns if column.dataset == name and column.name)
 
     def same_as(self, column: Column) -> list[Column]:
         """The column, and then those declared to measure the same."""

@@ -95,7 +95,12 @@ reading = together(
         metavar="SPEC",
         help="What a column is: pop=extensive, 'pct=intensive per 100 pop', 'b.pop=same as a.pop'.",
     ),
-    click.option("--key", metavar="COLUMN[=COLUMN]", help="The column that joins a table to its boundaries."),
+    click.option(
+        "--key",
+        multiple=True,
+        metavar="COLUMN[=COLUMN]",
+        help="What joins a table to its boundaries: GEOID, or census.code=wards.code. Repeat it for more tables.",
+    ),
     click.option(
         "--decimal", multiple=True, metavar="[TABLE=]MARK", help="Whether 1,234 has a decimal comma (,) or not (.)."
     ),

@@ -42,10 +42,9 @@ class Crosswalk:
         *,
         ids: str | None = None,
         weights: Sequence[str] = (),
-        key: str | None = None,
     ) -> None:
         self.rows = rows
-        self._on, self._given, self._catalog, self._key = on, given, catalog, key
+        self._on, self._given, self._catalog = on, given, catalog
         self._is_ours, self._unweighted = names.is_ours(self.rows.columns), list(weights) == ["none"]
         self._choices = [] if self._unweighted else [parse_choice(spec, self.rows.columns) for spec in weights]
         ids, _, target_key = (ids or "").partition("=")
@@ -63,7 +62,8 @@ class Crosswalk:
         source, target = self._named
         known = self._hosting.sources if self._hosting else source
         candidates = [ids for ids in self._ids.values() if ids is not target] if known is None else [known]
-        source, join = matching(table, candidates, self._key, self.rows.name)
+        key = self._catalog.key_for(table, self.rows).columns
+        source, join = matching(table, candidates, key, self.rows.name)
         self._hosting = self._hosting or _Hosting(source, *self._zones(source))
         return self._hosting.zones, replace(join, notes=[*join.notes, *self._hosting.notes])
 

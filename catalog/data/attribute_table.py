@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,11 @@ from ..files.keys import Key, sample_rows
 from ..refusal import Refusal, listed
 from ..values.numbers import Censored, Numbers, censored, decimal_mark, may_group_with_points, not_numeric, numbers
 
-_NAMING_WORDS = ("name", "naam", "nom", "code", "id", "fips")
+_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
+_NAMING_WORDS = [
+    re.compile(words) for words in (r".*(name|naam)|namelsad|nom|nombre|nome|nm", r".*(code|fips)|(geo)?id|cd|key")
+]
+_MOSTLY = 0.9
 _ROWS_NAMED = 6
 
 
@@ -98,11 +104,26 @@ class AttributeTable:
         return self.stated_decimal or self._decimal_in_cells or self.default_decimal
 
     @cached_property
+    def identifiers(self) -> list[str]:
+        """The columns that are called names, those called codes, and any text among the first three."""
+        words = {name: [word.lower() for word in _WORD.findall(name)] for name in self.columns}
+        called = [name for kind in _NAMING_WORDS for name in self.columns if any(map(kind.fullmatch, words[name]))]
+        self.load([*called, *self.columns[:3]])
+        return list(dict.fromkeys([*called, *filter(self._is_text, self.columns[:3])]))
+
+    def _is_text(self, name: str) -> bool:
+        return pd.api.types.infer_dtype(self.column(name)) in ("string", "categorical")
+
+    @cached_property
     def naming_column(self) -> str | None:
-        """The column by which a person would know a row."""
-        likely = (name for word in _NAMING_WORDS for name in self.columns if word in name.lower())
-        text = (name for name in self.columns[:3] if pd.api.types.is_string_dtype(self.column(name)))
-        return next(likely, None) or next(text, None)
+        """The column by which a person would know a row: if possible, text that tells every row apart."""
+
+        def distinct(name: str) -> int:
+            return self.column(name).nunique() if self._is_text(name) or self.column(name).dtype != object else 0
+
+        unique = (name for name in self.identifiers if self._is_text(name) and distinct(name) == len(self))
+        nearly = (name for name in self.identifiers if distinct(name) >= _MOSTLY * len(self))
+        return next(chain(unique, nearly, self.identifiers), None)
 
     def name_rows(self, rows: Iterable[int] | np.ndarray) -> str:
         """Rows as a person would find them: by a name or code where there is one, and by number from 1."""

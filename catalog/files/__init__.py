@@ -1,7 +1,7 @@
 """Everything between users' files and data frames: opening, joining a table to a layer, and writing."""
 
 from .datafile import DataFile
-from .join import Join, join_rows
+from .join import Join, RegionInParts, join_rows
 from .keys import key_text
 from .opening import find_files, open_file
 from .whole import whole_file
@@ -10,6 +10,7 @@ from .writing import check_output, write_result
 __all__ = [
     "DataFile",
     "Join",
+    "RegionInParts",
     "check_output",
     "find_files",
     "join_rows",

@@ -31,6 +31,10 @@ class Join:
     notes: list[str]
 
 
+class RegionInParts(Refusal):
+    """The layer has several rows for one of the table's."""
+
+
 def join_rows(table: pd.DataFrame, layer: pd.DataFrame, key: str | None = None) -> Join | None:
     """Match rows on `key` (`COLUMN` or `TABLE_COLUMN=LAYER_COLUMN`) or, without it, on the columns that fit.
 
@@ -206,7 +210,8 @@ def _repeated(key: Key, side: str, rows: NDArray[np.intp]) -> Refusal:
         "table": "Keep one row per region: for instance one year, or one column per year.",
         "layer": "Dissolve each region's parts into one row, or its amounts would count once for each part.",
     }
-    return Refusal("duplicate-keys", cause, [fix[side], "Or name another key: --key TABLE_COLUMN=LAYER_COLUMN"])
+    kind = RegionInParts if side == "layer" else Refusal
+    return kind("duplicate-keys", cause, [fix[side], "Or name another key: --key TABLE_COLUMN=LAYER_COLUMN"])
 
 
 def _no_match(key: str, tables: list[Key], layers: list[Key]) -> Refusal:

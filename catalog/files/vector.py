@@ -98,12 +98,23 @@ class VectorFile(GdalFile):
             self._encoding = None if info["encoding"] == "UTF-8" else info["encoding"]
             with pyogrio.open_arrow(self._source, layer, self._encoding, use_pyarrow=True) as (_, reader):
                 self._describe(info, reader.schema)
+                self._times = {field.name for field in reader.schema if pa.types.is_timestamp(field.type)}
         self.rows = int(info["features"])
         self.metadata = {**(info["dataset_metadata"] or {}), **(info["layer_metadata"] or {})}
         # A GeoPackage may hold its regions' codes as the primary key, which GDAL does not list among the fields.
         self._key = info["fid_column"] if info["fid_column"].lower() not in _ROW_NUMBERS else None
         if self._key and self._key not in self.columns:
             self.columns.insert(0, self._key)
+
+    def _read(self, columns: list[str], geometry: bool) -> pd.DataFrame:
+        """The Arrow stream gives a whole column one zone or none, whatever its cells say. The row reader does not."""
+        frame = super()._read(columns, geometry)
+        if times := [name for name in columns if name in self._times]:
+            with quietly():
+                frame[times] = pyogrio.read_dataframe(
+                    self._source, self._layer, self._encoding, times, read_geometry=False, use_arrow=False
+                )[times]
+        return frame
 
     def _table(self, columns: list[str], geometry: bool) -> pa.Table:
         options = {"columns": columns, "read_geometry": geometry, "return_fids": self._key in columns}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 import geopandas as gpd
 import pandas as pd
@@ -23,6 +24,7 @@ FORMS = "a file, whole, by:COLUMN, grid:5km, hex:5km, h3:8 or buffer:FILE:500m"
 
 _DERIVED = re.compile(r"whole|(by|grid|hex|h3|buffer):(.*)", re.DOTALL)
 _DISTANCE = re.compile(r"(\d+\.?\d*|\.\d+)\s*(m|km|mi|ft)", re.IGNORECASE)
+_SAME_GROUND = 0.999
 _METRES = {"m": 1, "km": 1000, "mi": 1609.344, "ft": 0.3048}
 
 
@@ -67,8 +69,8 @@ def given_layer(on: Target, catalog: Catalog, *, may_be_table: bool = False) -> 
     return layer
 
 
-def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer]) -> Layer:
-    """Build a derived target over the source layers that the question uses."""
+def derive(on: str, given: Layer | None, catalog: Catalog, holders: list[tuple[Layer, ...]]) -> Layer:
+    """Build a derived target over the sources. `holders` has the layers that hold each quantity in the question."""
     form, _, rest = on.partition(":")
     name = on
     while name in catalog.datasets:
@@ -76,13 +78,26 @@ def derive(on: str, given: Layer | None, catalog: Catalog, sources: list[Layer])
     if given is not None:
         distance = rest.rpartition(":")[2]
         return buffers(f"buffer:{given.name}:{distance}", given, metres(distance))
+    sources = list(dict.fromkeys(map(_widest, holders)))
     if form == "whole":
-        return Grouping(name, sources[0], None)
+        parts = [layer for layers in holders for layer in layers if _widest([layer, _widest(layers)]) is not layer]
+        return Grouping(name, _widest(sources) if parts else sources[0], None, parts=parts)
     if form == "by":
         return _grouping(name, rest, catalog, sources)
     if form == "h3":
         return h3_cells(name, _resolution(rest), sources)
     return lattice(name, metres(rest), sources, hexagons=form == "hex")
+
+
+def _widest(layers: Sequence[Layer]) -> Layer:
+    """The first layer that covers as much ground as any, such as a county and not its city."""
+    first = layers[0]
+    alike = [each for each in layers if each is not first and each.is_regions]
+    alike = [each for each in alike if first.is_regions and each.is_measurable == first.is_measurable]
+    if not alike:
+        return first
+    areas = {layer: layer.extent.sum() for layer in [first, *alike]}
+    return next(layer for layer, area in areas.items() if area >= _SAME_GROUND * max(areas.values()))
 
 
 def _grouping(name: str, reference: str, catalog: Catalog, sources: list[Layer]) -> Grouping:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
@@ -18,15 +19,21 @@ from ..overlap.effort import in_threads
 from ..progress import stage
 
 _GROUPS_A_JOB = 2
+_PATCH = 128
 
 
 class Grouping(Layer):
     """One region for each value of a key, or one in all. The outlines are merged only if someone asks for them."""
 
     def __init__(
-        self, name: str, members: Layer, key: pd.Series | None, others: dict[Layer, pd.Series] | None = None
+        self,
+        name: str,
+        members: Layer,
+        key: pd.Series | None,
+        others: dict[Layer, pd.Series] | None = None,
+        parts: Collection[Layer] = (),
     ) -> None:
-        self.members, self._key = members, key
+        self.members, self._key, self._parts = members, key, parts
         self.others = others or {}
         """Further layers that have the key, and so are grouped by their own."""
         if key is None:
@@ -45,6 +52,10 @@ class Grouping(Layer):
         if layer in self.others and self.key is not None:
             return pd.Index(key_text(self.key)).get_indexer(pd.Index(key_text(self.others[layer]))), str(self._key.name)
         return (self._parent, str(self._key.name)) if layer is self.members else None
+
+    def share_under(self, layer: Layer) -> float:
+        """How much of the groups a layer's rows fill. One of the `parts`, such as a county's city, fills only some."""
+        return min(1, layer.extent.sum() / self.members.extent.sum()) if layer in self._parts else 1
 
     @cached_property
     def crs(self) -> CRS | None:
@@ -82,10 +93,17 @@ def _merged(shapes: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _merge(shapes: np.ndarray) -> shapely.Geometry:
-    """Dropping shared edges is several times faster than a union, and right if what remains is valid."""
+    """Dropping shared edges is several times faster than a union, and right if what remains is valid.
+
+    A few careless borders spoil that for a whole country, so it is then tried on patches of neighbours.
+    """
     shapes = shapes[~shapely.is_missing(shapes)]
     with suppress(shapely.errors.GEOSException):
         merged = shapely.coverage_union_all(shapes)
         if merged.is_valid and np.isclose(merged.area, shapely.area(shapes).sum(), rtol=1e-9, atol=0):
             return merged
+    shapes = shapes[~shapely.is_empty(shapes)]
+    if len(shapes) > _PATCH:
+        nearby = shapes[np.argsort(gpd.GeoSeries(shapes).hilbert_distance().to_numpy(), kind="stable")]
+        shapes = np.array([_merge(nearby[first : first + _PATCH]) for first in range(0, len(nearby), _PATCH)])
     return shapely.union_all(shapes)

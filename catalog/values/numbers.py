@@ -57,6 +57,7 @@ def numbers(series: pd.Series, decimal: DecimalMark = None, *, table: str = "", 
     elif text := _number_text(series):
         values, marks = _parse(series, text, text.side == 0, decimal, table), text.marks
         values[text.side != 0] = np.nan
+        _refuse_mixed_scales(series, text, values)
         if margin and marks.pop(_NO_SAMPLING_ERROR_MARK, 0):
             values[matches(text.cells, r"^\s*\*{5}\s*$")] = 0
     else:
@@ -112,6 +113,20 @@ def not_numeric(series: pd.Series) -> Refusal:
     others = f" ({len(strays):,} such rows)" if len(strays) > 1 else ""
     fixes = ["Write it as the other numbers are written, or empty the cell if the value is missing."]
     return Refusal("stray-text", f"{name} is mostly numbers, but {where}{others}.", fixes)
+
+
+def _refuse_mixed_scales(series: pd.Series, text: NumberText, values: NDArray[np.float64]) -> None:
+    """Beside `10%`, a bare 20 is 20%, but a bare 0.2 may be 0.2% or 20%. The signs are dropped, so one must serve."""
+    if text.digits is text.cells:
+        return
+    sized = np.abs(values) > 0
+    percent, permille = (matches(text.cells, sign) & sized for sign in ("[%％]", "‰"))
+    signed = percent if percent.any() else permille
+    odd = sized & ~signed & (permille | (np.abs(values) <= 1))
+    if signed.any() and odd.any():
+        one, other = (f"`{series.iloc[rows.argmax()]}` in row {rows.argmax() + 1}" for rows in (signed, odd))
+        cause = f"`{series.name}` holds {one} and {other}, which may not be on one scale."
+        raise Refusal("ambiguous-number", cause, ["Write every cell with the same sign, or every cell without one."])
 
 
 def _number_text(series: pd.Series) -> NumberText | None:

@@ -70,8 +70,8 @@ class Options(BaseModel):
     )
     use: Texts = Field(default=(), description="Operations that the chain must have.")
     avoid: Texts = Field(default=(), description="Operations that the plan must not have.")
-    key: str | None = Field(
-        default=None, description="The column that joins a table to its boundaries, or TABLE_COLUMN=LAYER_COLUMN."
+    key: Texts = Field(
+        default=(), description="The columns that join tables to boundaries, each as [TABLE.]COLUMN[=[LAYER.]COLUMN]."
     )
     via: Annotated[str | None, WrapValidator(_path_or_frame)] = Field(
         default=None, description="A crosswalk to use in place of geometry: a file, or the name of a source."

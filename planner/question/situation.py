@@ -12,10 +12,12 @@ import numpy as np
 
 from ...catalog.catalog import Catalog
 from ...catalog.crosswalks import Crosswalk
+from ...catalog.data.exploded import refuse_if_exploded
 from ...catalog.data.layers import Layer
 from ...catalog.data.sources import Sources, assume_decimal, crosswalk_among, open_sources
 from ...catalog.declarations import unquoted
 from ...catalog.geometry.atlas import Atlas
+from ...catalog.labels import Kind
 from ...catalog.quantities import Column, Quantity
 from ...catalog.refusal import Refusal, listed, suggestion
 from ...catalog.targets.forms import FORMS, Target, derive, given_layer, is_derived
@@ -23,6 +25,7 @@ from ...catalog.types import Relation
 from ...operations.transfer.ground import Footprint, Ground
 from ...operations.transfer.operands import Operands
 from ..requests.guard import check_options
+from .counted_points import possible_targets
 from .options import Options
 from .references import area_unit
 from .syntax import Name, Want, names_in, parse
@@ -64,8 +67,7 @@ class Situation:
         self.wants = self._parse([wants] if isinstance(wants, str) else wants)
         self.given = given_layer(on, self.catalog, may_be_table=via is not None)
         """The layer that the target is, or is drawn around."""
-        if self.given and self.given not in self.catalog.boundaries:
-            self.catalog.boundaries.append(self.given)
+        self.catalog.target = self.given
         self.crosswalk = None if via is None else self._crosswalk(via)
         self._assume_decimal_and_crs()
         self.catalog.pin(labels or {})
@@ -105,6 +107,9 @@ class Situation:
 
     def operands(self, goal: Quantity, wholes: Sequence[Column] = ()) -> Operands:
         """The columns that a goal draws on, and their common ground. See `References.wholes`."""
+        for column in goal.columns() if self.options.overlap != "add" else ():
+            if column.kind is Kind.EXTENSIVE and column.name:
+                refuse_if_exploded(self.catalog.datasets[column.dataset].rows, column.name)
         layers = self.catalog, self.atlas, self.target
         return Operands(goal, *layers, self.ground, same_extent=self.options.same_extent, wholes=wholes)
 
@@ -126,13 +131,10 @@ class Situation:
         return [parse(text, lambda name: bool(self.catalog.matches(name))) for text in dict.fromkeys(texts)]
 
     def _crosswalk(self, rows: Layer) -> Crosswalk:
-        said = self.options
-        reading = {"ids": said.via_ids, "weights": said.weight, "key": said.key}
-        return Crosswalk(rows, self.on, self.given, self.catalog, **reading)
+        return Crosswalk(rows, self.on, self.given, self.catalog, ids=self.options.via_ids, weights=self.options.weight)
 
     def _assume_decimal_and_crs(self) -> None:
-        layers = {layer.name: layer for layer in [*self.layers, *filter(None, [self.given])]}
-        layers |= {"target": self.given} if self.given and "target" not in layers else {}
+        layers = self.catalog.layers | {layer.name: layer for layer in self.layers}
         assume_decimal(layers, self.options.decimal)
         for spec in sorted(self.options.crs, key=lambda spec: "=" not in spec):
             name, named, crs = spec.partition("=")
@@ -144,7 +146,8 @@ class Situation:
             else:
                 raise Refusal("bad-crs", f"--crs names a layer {name}, and there is none.", [suggestion(name, layers)])
 
-    def _layers_asked_of(self) -> list[Layer]:
+    def _layers_asked_of(self) -> list[tuple[Layer, ...]]:
+        """The layer of each quantity or, for a target that is laid over the sources, all the layers that hold it."""
         catalog = self.catalog
         names = [name for want in self.wants for name in names_in(want.expression) if not area_unit(name, catalog)]
         known = list(dict.fromkeys(name.text for name in names if catalog.matches(name.text)))
@@ -157,15 +160,18 @@ class Situation:
                 ["Write, for example: 'pop per km2'", "Put a column named like a number between backticks: `2020`"],
             )
         catalog.load(known)
-        return list(dict.fromkeys(catalog.layer(catalog.holders(reference)[0]) for reference in known))
+        holders = (catalog.holders(reference)[: None if is_derived(self.on) else 1] for reference in known)
+        return list(dict.fromkeys(tuple(map(catalog.layer, columns)) for columns in holders))
 
-    def _target(self, layers: list[Layer]) -> Layer:
+    def _target(self, holders: list[tuple[Layer, ...]]) -> Layer:
         if self.crosswalk:
             return self.crosswalk.target
         if isinstance(self.on, str) and is_derived(self.on):
-            return derive(self.on, self.given, self.catalog, layers)
+            return derive(self.on, self.given, self.catalog, holders)
         if self.given is not None:
             return self.given
+        layers = [first for first, *_ in holders]
+        layers = possible_targets(layers, self.wants, self.catalog)
         if any(self.atlas.pieces(other, layers[0]).relation is not Relation.SAME for other in layers[1:]):
             cause = f"The question draws on {listed(layer.name for layer in layers)}, whose regions differ."
             raise Refusal("no-target", cause, [f"Say where the answer is wanted: --on takes {FORMS}"])

@@ -54,7 +54,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
 
     sources = {layer.name: address(layer) for layer in situation.layers}
     on = str(situation.on) if is_derived(situation.on) else None
-    crs, decimal = situation.options.crs, situation.options.decimal
+    crs, decimal, key = situation.options.crs, situation.options.decimal, situation.options.key
     if given := situation.given:
         place = given.name if given in situation.layers else _not_a_name(address(given))
         on = f"buffer:{place}:{parts[1]}" if (parts := buffer_parts(situation.on)) else place
@@ -63,6 +63,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
                 tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in specs)
                 for specs in (crs, decimal)
             )
+            key = tuple(re.sub(rf"(?i)(^|=)\s*{re.escape(given.name)}\.", r"\1target.", spec) for spec in key)
     via = situation.crosswalk and situation.crosswalk.rows.name
     declared = situation.options.declare
     same = {name: text for name, text in declared.items() if isinstance(parse_declaration(name, text), SameAs)}
@@ -76,6 +77,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
                 "declare": same,
                 "crs": crs,
                 "decimal": decimal,
+                "key": key,
                 "use": (),
                 "avoid": (),
                 "model": None,

@@ -211,3 +211,14 @@ def test_a_file_cannot_stand_for_another(wards, tmp_path, name, start):
 def test_a_path_longer_than_any_real_one_is_refused():
     with pytest.raises(Refusal, match="too long"):
         open_file("a:" * 5000)
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "fgb"])
+def test_times_keep_their_zone_or_their_lack_of_one(tmp_path, suffix):
+    local = pd.to_datetime(["2020-01-01 09:30", None])
+    times = {"local": local, "zoned": local.tz_localize("+01:00")}
+    frame = gpd.GeoDataFrame(times, geometry=gpd.points_from_xy([0, 1], [0, 1]), crs=4326)
+    frame.to_file(path := tmp_path / f"times.{suffix}", SPATIAL_INDEX="NO")
+    read = open_file(path).read()
+    assert [str(read[name][0]) for name in times] == ["2020-01-01 09:30:00", "2020-01-01 09:30:00+01:00"]
+    assert read["local"].isna().tolist() == [False, True]

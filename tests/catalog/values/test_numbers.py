@@ -177,3 +177,14 @@ def test_a_stray_word_is_named():
 def test_formatted_numbers_come_back(cents, marks):
     cells = [f"{cent / 100:,.2f}".translate(str.maketrans(",.", marks)) for cent in cents]
     assert_array_equal(read(cells).values, np.array(cents) / 100)
+
+
+@pytest.mark.parametrize("cells", [["10%", "0.2"], ["10 %", 0.2], ["10%", "1"], ["10%", "20‰"]])
+def test_percentages_beside_fractions_are_refused(cells):
+    with pytest.raises(Refusal, match=r"in row 1 and .* in row 2, which may not be on one scale"):
+        numbers(pd.Series(cells))
+
+
+def test_percentages_beside_what_can_only_be_percentages():
+    assert numbers(pd.Series(["10%", "20", "0", "0.2%"])).values.tolist() == [10, 20, 0, 0.2]
+    assert numbers(pd.Series(["0.5", "12", "<0.1%"])).values[:2].tolist() == [0.5, 12]
