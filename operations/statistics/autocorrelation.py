@@ -8,23 +8,25 @@ import numpy as np
 from pydantic import Field
 
 from ...catalog.labels import Kind
-from ...catalog.refusal import Refusal, listed
+from ...catalog.refusal import Refusal
 from .declaring import statistic
 from .neighbours import Neighbours, counts, links, row_standardised, with_self
 from .parameters import Probability, Rate, Seed, Takes
-from .permutations import local_p_values, moran_draws, p_value
-from .study import Study, library, series
+from .permutations import arranged, local_p_values, p_value
+from .study import Study, is_constant, library, series
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+    from .origins import Origin
+
 Permutations = Annotated[int, Field(ge=19, le=999_999)]
 Adjustment = Literal["fdr", "none"]
 
-ISLAND, UNREMARKABLE = "No neighbours", "Not significant"
+ISLAND, UNREMARKABLE, UNTESTED = "No neighbours", "Not significant", "Not tested"
 CLUSTERS = {"High-High": "#d7191c", "Low-Low": "#2c7bb6", "High-Low": "#fdae61", "Low-High": "#abd9e9"}
 SPOTS = {"Hot spot": "#d7191c", "Cold spot": "#2c7bb6"}
-_NEITHER = {UNREMARKABLE: "#eeede8", ISLAND: "#6b7785"}
+_NEITHER = {UNREMARKABLE: "#eeede8", ISLAND: "#6b7785", UNTESTED: "#c5cad0"}
 
 
 def z_scores(at: Study, x: np.ndarray) -> np.ndarray:
@@ -43,8 +45,10 @@ def moran_of(z: np.ndarray, weights: csr_matrix) -> Any:
 
 def _scatter_plot(at: Study, z: np.ndarray, matrix: csr_matrix, classes: np.ndarray | None = None) -> None:
     linked, around = counts(matrix) > 0, row_standardised(matrix) @ z
-    groups = {"": linked} if classes is None else {name: classes == name for name in [UNREMARKABLE, *CLUSTERS]}
-    colours = CLUSTERS | {UNREMARKABLE: "#b4b9bf", "": "#2171b5"}
+    groups = (
+        {"": linked} if classes is None else {name: classes == name for name in [UNTESTED, UNREMARKABLE, *CLUSTERS]}
+    )
+    colours = CLUSTERS | {UNREMARKABLE: "#b4b9bf", UNTESTED: "#b4b9bf", "": "#2171b5"}
     drawn = [
         series(name, z[rows], around[rows]) | {"colour": colours[name]} for name, rows in groups.items() if rows.any()
     ]
@@ -67,13 +71,12 @@ def moran(
     """Moran's I: near 1 where neighbours are alike, near 0 where values lie at random, negative where they differ."""
     z, matrix = z_scores(at, x), links(at, neighbours)
     weighted = row_standardised(matrix) if weights == "row" else matrix
-    found = moran_of(z, weighted)
-    sharing = at.sharing(matrix)
-    drawn = moran_draws(z, weighted, permutations, seed, sharing and sharing.weights)
-    expected, score = (drawn.mean(), (found.I - drawn.mean()) / drawn.std()) if sharing else (found.EI, found.z_rand)
-    p, each = p_value(found.I, drawn), counts(matrix)
-    if sharing and 0 < found.I < expected:  # Less alike than sharing would make them is no sign of a pattern.
-        p = 1.0
+    found, each = moran_of(z, weighted), counts(matrix)
+    if origin := _shared(at, matrix):
+        expected, (score, p) = None, _moran_of_sources(at, origin, weighted, found.I, permutations, seed)
+    else:
+        drawn = arranged(z, lambda maps: np.einsum("ij,ij->j", maps, weighted @ maps), len(z), permutations, seed)
+        expected, score, p = found.EI, found.z_rand, p_value(found.I, drawn / weighted.sum())
     at.columns |= {"z": score, "p": p}
     at.table(
         f"Moran's I of {at.name('x')} ({neighbours} neighbours, {permutations:,} permutations)",
@@ -84,22 +87,40 @@ def moran(
     return found.I
 
 
+def _shared(at: Study, matrix: csr_matrix) -> Origin | None:
+    """The layer that `x` was estimated from, if that alone makes neighbours alike."""
+    x = at.call.given("x")[0]
+    return next((each for each in at.origins if each.holds_part_of(x) and each.matters_among(matrix)), None)
+
+
+def _moran_of_sources(
+    at: Study, origin: Origin, weights: csr_matrix, of_regions: float, permutations: int, seed: int
+) -> tuple[float, float]:
+    """z and p. Sources that lean the other way are no evidence for the I of the regions."""
+    if not (sources := at.sources(origin, "x")):
+        return np.nan, np.nan
+    likeness, z = sources.likeness(weights), sources.z
+    found, drawn = likeness(z[:, None])[0], arranged(z, likeness, max(len(at), len(z)), permutations, seed)
+    if is_constant(drawn):
+        at.untested(origin, "too few of its values are neighbours")
+        return np.nan, np.nan
+    score = (found - drawn.mean()) / drawn.std()
+    return score, p_value(found, drawn) if score * of_regions > 0 else 1.0
+
+
 def _local_test(
     at: Study, z: np.ndarray, matrix: csr_matrix, permutations: int, seed: int, *, of_others: bool
 ) -> np.ndarray:
-    """The p-value of the mean of each region's neighbours, which unless `of_others` include the region itself."""
-    members = matrix if of_others else with_self(matrix)
-    sizes, means = counts(members), row_standardised(members) @ z
-    if sharing := at.sharing(matrix):
-        sizes, of_others = sharing.independent_counts(members), False
-    sizes = np.where(counts(matrix) > 0, sizes, 0)
-    p = local_p_values(z, means * sizes, sizes, permutations, seed, of_others=of_others)
-    if sharing and np.median(sizes) <= 2:
-        sources = listed(layer.name for layer in at.estimated_from)
-        at.note(
-            f"Most neighbourhoods hold only one or two values of {sources}: choose wider neighbours or larger regions."
-        )
-    return p
+    """The p-value of the sum of each region's neighbours, which unless `of_others` include the region itself."""
+    members, linked = matrix if of_others else with_self(matrix), counts(matrix) > 0
+    if not (origin := _shared(at, matrix)):
+        return local_p_values(z, members @ z, counts(members) * linked, permutations, seed, of_others=of_others)
+    if not (sources := at.sources(origin, "x")):
+        return np.full(len(z), np.nan)
+    under = sources.under(members)
+    sums = under @ sources.z
+    p = local_p_values(sources.z, sums, counts(under) * linked, permutations, seed, of_others=False)
+    return np.where(linked & (sums * (members @ z) <= 0), 1, p)
 
 
 def _classified(
@@ -109,14 +130,15 @@ def _classified(
     from scipy.stats import false_discovery_control
 
     tested, judged = ~np.isnan(p), p.copy()
-    if adjust == "fdr":
+    rest = ISLAND if tested.any() else UNTESTED
+    if adjust == "fdr" and tested.any():
         judged[tested] = false_discovery_control(p[tested])
-    classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), ISLAND).astype(object)
+    classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), rest).astype(object)
     if lost := int(((p <= alpha) & (judged > alpha)).sum()):
         at.note(f"With adjust=none, which ignores the number of tests, {at.call.function} marks {lost:,} more regions.")
     at.columns["p"] = p
     at.findings.colours = {
-        name: hue for name, hue in (colours | _NEITHER).items() if name != ISLAND or not tested.all()
+        name: hue for name, hue in (colours | _NEITHER).items() if name not in (ISLAND, UNTESTED) or name in classes
     }
     rule = f"at a false discovery rate of {alpha:g}" if adjust == "fdr" else f"at p ≤ {alpha:g}, unadjusted"
     held = {name: x[classes == name] for name in at.findings.colours}

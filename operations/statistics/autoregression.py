@@ -53,19 +53,18 @@ def _model(
     from .likelihood import fitted
 
     matrix, rows = links(at, neighbours), np.arange(len(at))
-    sharing = at.sharing(matrix)
+    inflation = _inflation(at, matrix)
     while not (linked := counts(matrix) > 0).all():
         matrix, rows = matrix[linked][:, linked], rows[linked]
     y, weights = y[rows], row_standardised(matrix)
     terms = _terms(at, [each[rows] for each in x], y)
     fit = fitted(y, terms.to_numpy(), weights, lagged=lagged)
-    if sharing:
-        fit = replace(fit, errors=fit.errors * np.sqrt(sharing.design_effect()))
     symbol = "rho" if lagged else "lambda"
     if abs(fit.strength) > 1 - 1e-4 or not np.isfinite(fit.errors).all():
         cause = f"{at.short(at.call)} has no stable fit: {symbol} comes to {fit.strength:.3g}, and must lie within ±1."
         raise Refusal("no-fit", cause, ["Add what explains the trend across the map, or choose other neighbours."])
 
+    fit = replace(fit, errors=fit.errors * inflation)
     title = f"{title} of {at.name('y')} ({neighbours} neighbours)"
     _beside_least_squares(at, title, symbol, y, terms, fit, weights)
     if lagged and x:
@@ -84,6 +83,19 @@ def _model(
     maps["fitted"][rows], maps["residual"][rows] = y - fit.residuals, fit.residuals
     at.columns |= {name: values for name, values in maps.items() if name != give}
     return maps[give]
+
+
+def _inflation(at: Study, matrix: csr_matrix) -> float:
+    """Of the standard errors, for regions that share their sources. That of a smoothed field is not known."""
+    from .sharing import Sharing
+
+    effect = 1.0
+    for origin in (origin for origin in at.origins if origin.matters_among(matrix)):
+        if origin.is_smoothed or origin.weights is None:
+            at.untested(origin, "its standard errors would tell of the smoothing: fit it at the points instead")
+            return np.nan
+        effect = max(effect, Sharing(origin.weights).design_effect())
+    return effect**0.5
 
 
 def _terms(at: Study, x: list[np.ndarray], y: np.ndarray) -> pd.DataFrame:

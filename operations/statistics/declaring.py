@@ -82,7 +82,7 @@ class Declared:
         ]
         if not typed:
             raise Refusal("bad-question", f"The call of {self.name} names no column.")
-        arguments = tuple(self._fitted(argument, parameter.name) for parameter, argument in typed)
+        arguments = tuple(self._fitted(argument, parameter.name, given) for parameter, argument in typed)
         call = Statistic(
             self.name,
             arguments,
@@ -99,11 +99,11 @@ class Declared:
             raise Refusal("bad-question", f"Give `{self.moves_by}` to {self.name} alone, not to the calls inside it.")
         return call
 
-    def _fitted(self, argument: Quantity, parameter: str) -> Quantity:
+    def _fitted(self, argument: Quantity, parameter: str, given: Given) -> Quantity:
         if isinstance(argument, Statistic) and DECLARED[argument.function].extent == "map-wide":
             cause = f"{self.name} takes a value for each region, and {argument.function} gives one for the whole map."
             raise Refusal("meaningless", cause)
-        return self.takes[parameter].fitted(argument, self.name)
+        return self.takes[parameter].fitted(argument, self.name, given)
 
 
 def is_variadic(parameter: Parameter) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from ...catalog.labels import Kind
 from ...catalog.types import Regions, Type
@@ -80,13 +81,16 @@ def copied_down(at: NumericSite, records: np.ndarray) -> np.ndarray:
 
 
 def packed(values: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
-    """A step gives one array, so the numbers that are to move together become one record for each source region."""
+    """A step gives one array, so the numbers that are to move together become one record for each source region.
+
+    The records are plain dicts, which a job of an exported workflow can store with their names.
+    """
     numbers = {name: each for name, each in {_ANSWER: values, **columns}.items() if each.dtype != object}
-    return np.rec.fromarrays(list(numbers.values()), [(name, float) for name in numbers])
+    return np.array(pd.DataFrame(numbers, dtype=float).to_dict("records"))
 
 
 def _unpacked(records: np.ndarray) -> dict[str, np.ndarray]:
-    return {name: records[name] for name in records.dtype.names or ()}
+    return {str(name): column.to_numpy(float) for name, column in pd.DataFrame(list(records)).items()}
 
 
 def _answer(at: NumericSite, columns: dict[str, np.ndarray]) -> np.ndarray:

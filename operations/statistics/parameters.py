@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Annotated, Any, get_args
 
 import numpy as np
@@ -19,12 +20,17 @@ NUMBERS = (*RATES, Kind.EXTENSIVE)
 
 
 class Takes:
-    """The kinds that an argument may have. Where rates fit and amounts do not, an amount is put per area."""
+    """The kinds that an argument may have. Where rates fit and amounts do not, an amount is put per area.
 
-    def __init__(self, kinds: tuple[Kind, ...], words: str) -> None:
-        self.kinds, self.words = kinds, words
+    If `limits` names settings, an amount stays as it is only in a call that gives one of them.
+    """
 
-    def fitted(self, quantity: Quantity, function: str) -> Quantity:
+    def __init__(self, kinds: tuple[Kind, ...], words: str, limits: tuple[str, ...] = ()) -> None:
+        self.kinds, self.words, self.limits = kinds, words, limits
+
+    def fitted(self, quantity: Quantity, function: str, given: Collection[str]) -> Quantity:
+        if self.limits and not any(name in given for name in self.limits):
+            return Takes(RATES, self.words).fitted(quantity, function, given)
         if not quantity.columns() and quantity != AREA:
             raise Refusal("meaningless", f"{function} takes {self.words}, and {quantity} is a plain number.")
         if quantity.kind in self.kinds:
@@ -39,11 +45,14 @@ class Takes:
 
 Rate = Annotated[np.ndarray, Takes(RATES, "rates, medians or amounts")]
 """Floats that can be compared between regions of different sizes."""
+Numbers = Annotated[np.ndarray, Takes(NUMBERS, "amounts, rates or medians")]
+"""Floats as the question names them. Limits that a user types are in that unit, so an amount is not put per area."""
 Amount = Annotated[np.ndarray, Takes((Kind.EXTENSIVE,), "an amount here")]
 """Floats that add up, such as a population to weigh by."""
 Classes = Annotated[np.ndarray, Takes(CLASSES, "classes here")]
 """Objects: the labels as they stand."""
 RateOrClasses = Annotated[np.ndarray, Takes((*RATES, *CLASSES), "rates, amounts or classes")]
+NumbersOrClasses = Annotated[np.ndarray, Takes((*NUMBERS, *CLASSES), "amounts, rates or classes")]
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Probability = Annotated[float, Field(gt=0, lt=1)]

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 _BATCH = 2_000_000
 """How many numbers are drawn at a time."""
@@ -28,23 +24,14 @@ def p_value(observed: float, drawn: np.ndarray) -> float:
     return float(_two_sided((drawn >= observed - _TIE).sum(), (drawn <= observed + _TIE).sum(), len(drawn)))
 
 
-def moran_draws(
-    z: np.ndarray, weights: csr_matrix, permutations: int, seed: int, mixing: csr_matrix | None = None
+def arranged(
+    z: np.ndarray, measure: Callable[[np.ndarray], np.ndarray], size: int, permutations: int, seed: int
 ) -> np.ndarray:
-    """Moran's I of the z-scores in random arrangements.
-
-    With `mixing`, a matrix of regions by sources, it is the sources that take random values.
-    """
-    random, drawn = np.random.default_rng(seed), []
-    sources = 0 if mixing is None else mixing.get_shape()[1]
-    for count in _batches(permutations, max(len(z), sources)):
-        if mixing is None:
-            maps = random.permuted(np.tile(z, (count, 1)), axis=1).T
-        else:
-            maps = mixing @ random.normal(size=(sources, count))
-            maps -= maps.mean(axis=0)
-        drawn.append(np.einsum("ij,ij->j", maps, weights @ maps) / np.einsum("ij,ij->j", maps, maps))
-    return np.concatenate(drawn) * len(z) / weights.sum()
+    """A measure of the values in random arrangements. It takes one a column, and needs `size` numbers for each."""
+    random = np.random.default_rng(seed)
+    return np.concatenate(
+        [measure(random.permuted(np.tile(z, (count, 1)), axis=1).T) for count in _batches(permutations, size)]
+    )
 
 
 def local_p_values(
@@ -56,7 +43,7 @@ def local_p_values(
     not their product. With `of_others`, a draw that holds the region itself takes one more value in its place.
     """
     random, length = np.random.default_rng(seed), min(sizes.max() + 1, len(z))
-    at_least, at_most = np.zeros(len(z)), np.zeros(len(z))
+    at_least, at_most = np.zeros(len(sums)), np.zeros(len(sums))
     groups = {size: np.flatnonzero(sizes == size) for size in np.unique(sizes[sizes > 0])}
     for count in _batches(permutations, length):
         drawn = np.array([random.choice(len(z), length, replace=False) for _ in range(count)])

@@ -22,11 +22,11 @@ from .places import Places, centres_of, centres_on_plane, is_terrestrial, shapes
 from .terms import Statistic
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
-
-    from .sharing import Sharing
+    from .origins import Origin
+    from .sharing import Sources
 
 ROUNDING = 1e-11
+_FEWEST_TESTED = 4
 MOST_POINTS = 3000
 """A chart's series is thinned to this many, since it travels in the record of the run."""
 
@@ -62,7 +62,7 @@ class Study:
         setting, on_target = site.setting, site.here == site.setting.target
         self._split = [setting.transfer_at(source) for source, _ in setting.splits if on_target]
         fields = [source for term, source in sources_in(setting).items() if on_target and term in call.walk()]
-        self._samples = [source.layer for source in fields if source.is_estimate]
+        self._fields, self._operands = [source for source in fields if source.is_estimate], setting.operands
         self.columns: dict[str, np.ndarray | float] = {}
         """Further columns of the result, by suffix. A single number is repeated."""
         self.summary: tuple[Any, Mapping[str, Any]] | None = None
@@ -120,15 +120,33 @@ class Study:
     @property
     def estimated_from(self) -> list[Layer]:
         """The layers whose values were split or predicted to give these regions'."""
-        return list(dict.fromkeys([*(transfer.layer for transfer in self._split), *self._samples]))
+        return list(dict.fromkeys(each.layer for each in (*self._split, *self._fields)))
 
-    def sharing(self, links: csr_matrix) -> Sharing | None:
-        """How the regions draw on the coarsest of those layers, if that alone makes these neighbours alike."""
-        from .sharing import Sharing
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """How the regions draw on those layers. Fields come first."""
+        from .origins import Origin
 
-        found = [Sharing.of_pieces(transfer, self.rows) for transfer in self._split]
-        found += [Sharing.of_samples(layer, self.places.points) for layer in self._samples]
-        return max((each for each in found if each.matters_among(links)), key=Sharing.design_effect, default=None)
+        fields = [Origin.of_field(field, self._operands, self.rows) for field in self._fields]
+        return fields + [Origin.of_pieces(transfer, self._operands, self.rows) for transfer in self._split]
+
+    def sources(self, origin: Origin, parameter: str) -> Sources | None:
+        """What a test of an argument runs on in place of the regions. If nothing, there is no test, and a note."""
+        found = origin.sources(self.call.given(parameter)[0])
+        if found is None:
+            self.untested(origin, f"{self.name(parameter)} has no values of its own there to test instead")
+        elif len(found.values) < _FEWEST_TESTED or is_constant(found.values):
+            self.untested(origin, "too few different values of it lie under them to test instead")
+        else:
+            tested = f"the {len(found.values):,} values of {origin.layer.name}"
+            self.note(f"The p of {self.short(self.call)} comes from {tested} that lie under the regions.")
+            return found
+        return None
+
+    def untested(self, origin: Origin, why: str) -> None:
+        self.note(
+            f"{self.short(self.call)} has no p: the regions are alike for sharing {origin.layer.name}, and {why}."
+        )
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         self.findings.table(title, columns, rows)

@@ -10,7 +10,8 @@ from ..declaring import Given, statistic
 from ..neighbours import km_of
 from ..parameters import Rate
 from ..study import Study, series
-from .significance import correlation_test, report_test
+from .p_values import tested
+from .significance import pearson, report_test
 from .summaries import SUMMARY, summary
 from .windows import Window, local_correlations, usual_window, windows
 
@@ -19,10 +20,11 @@ from .windows import Window, local_correlations, usual_window, windows
 def correlation(at: Study, a: Rate, b: Rate) -> float:
     """Pearson's r over all regions, with its scatter plot. The p-values are as in `t_test`."""
     first, second = at.name("a"), at.name("b")
+    at.require(3)
     at.require_spread(a, first)
     at.require_spread(b, second)
     at.figure(f"{second} against {first}", first, second, series("", a, b))
-    return report_test(at, f"Correlation of {first} and {second}", "r", *correlation_test(at, a, b))
+    return report_test(at, f"Correlation of {first} and {second}", "r", *tested(at, pearson, a=a, b=b))
 
 
 def _one_window(given: Given) -> None:

@@ -10,12 +10,10 @@ from pydantic import Field
 from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
 from ..declaring import Given, statistic
-from ..parameters import NUMBERS, Rate, Takes
+from ..parameters import Numbers, Rate
 from ..study import Study, is_constant, series
 from .data_space import standardised
 from .summaries import SUMMARY, summary
-
-Numbers = Annotated[np.ndarray, Takes(NUMBERS, "amounts, rates or medians")]
 
 
 @statistic("describe", formula="Σ x / n, and the spread and shape of x", gives=Kind.OTHER, extent="map-wide")
@@ -38,7 +36,7 @@ def describe(at: Study, x: Numbers, bins: Annotated[int, Field(ge=1, le=200)] = 
 
 
 @statistic("of_goal", formula="100 · x / goal")
-def of_goal(at: Study, x: Rate, goal: Annotated[float, Field(gt=0)]) -> np.ndarray:
+def of_goal(at: Study, x: Numbers, goal: Annotated[float, Field(gt=0)]) -> np.ndarray:
     """Each value as a percentage of a goal."""
     return 100 * x / goal
 

@@ -12,7 +12,7 @@ from ....catalog.refusal import Refusal, listed
 from ...classes import text_of
 from ...transfer.operands import CLASSES
 from ..declaring import Given, statistic
-from ..parameters import Rate, RateOrClasses, checked
+from ..parameters import Numbers, NumbersOrClasses, checked
 from ..study import Study, series
 from .classes import MOST_CLASSES, Label, coded, is_class, unknown_class
 from .slicing import Breaks, Several, banded
@@ -41,7 +41,7 @@ def _kind_of_action(given: Given) -> Kind:
 
 
 @statistic("prescribe", formula="if x is in a class, then its action", gives=_kind_of_action, prepare=_an_action_each)
-def prescribe(at: Study, x: RateOrClasses, when: Labels, then: Labels) -> np.ndarray:
+def prescribe(at: Study, x: NumbersOrClasses, when: Labels, then: Labels) -> np.ndarray:
     """Give each region the action of its band or class. Actions are rates, such as kg per hectare, or words.
 
     For values, `when` lists the breaks. For classes it lists those, and one further action is for all the others.
@@ -54,6 +54,8 @@ def prescribe(at: Study, x: RateOrClasses, when: Labels, then: Labels) -> np.nda
     actions = np.array([text_of(each) for each in then], object) if at.call.kind in CLASSES else np.array(then)
     rows = zip(words, actions, np.bincount(rule, minlength=len(then)), strict=True)
     at.table("Prescription", [f"if {name} is", "then", "regions"], rows)
+    if at.call.kind not in CLASSES:
+        at.findings.legend = {f"{action:.15g}": text_of(action) for action in sorted(then)}
     return actions[rule]
 
 
@@ -82,7 +84,7 @@ def _points_of_a_curve(given: Given) -> None:
 
 @statistic("response", formula="a + b · x, or a · exp(b · x), between given points", prepare=_points_of_a_curve)
 def response(
-    at: Study, x: Rate, when: Breaks, then: tuple[float, ...], curve: Literal["linear", "exponential"] = "linear"
+    at: Study, x: Numbers, when: Breaks, then: tuple[float, ...], curve: Literal["linear", "exponential"] = "linear"
 ) -> np.ndarray:
     """Read each region's action off a curve through the points (`when`, `then`). Beyond its ends it is level."""
 

@@ -12,39 +12,54 @@ from ....catalog.refusal import Refusal
 from ...classes import text_of
 from ..declaring import Given, statistic
 from ..parameters import Classes, Rate
-from ..places import centres_of
 from ..study import Study, is_rounding
 from ..terms import statistics_in
 from .classes import coded, members_of, require_few
-from .dependence import design_effect
+from .p_values import Outcome, tested
 from .summaries import SUMMARY, box_plot, summary
 
 _MOST_INDICATED = 8
 
 
-def _design_effect_of(at: Study, terms: np.ndarray) -> float:
-    """The design effect over the study's regions. It goes by nearness alone, so it needs no CRS."""
-    if not at.layer.has_geometry:
-        return np.nan
-    centres = centres_of(at.layer)[at.rows]
-    placed = ~np.isnan(centres[:, 0])
-    return design_effect(centres[placed], terms[placed]) if placed.any() else np.nan
+def pearson(a: np.ndarray, b: np.ndarray) -> Outcome:
+    r = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
+    return Outcome(r, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, (a - a.mean()) * (b - b.mean()))
 
 
-def p_values(at: Study, f: float, between: int, within: float, effect: float) -> dict[str, float]:
-    """The p-values of an F, or of a t squared: allowing for spatial dependence, and as if there were none."""
+def _paired(a: np.ndarray, b: np.ndarray) -> Outcome:
     from scipy import stats
 
-    effective_within = max((within + between + 1) / effect - between - 1, 1)
-    p, independent = stats.f.sf([f / effect, f], between, [effective_within, within])
-    return {"p": p, "p_independent": independent, "effective_regions": len(at) / effect}
+    test: Any = stats.ttest_rel(a, b)
+    return Outcome(test.statistic, test.statistic**2, 1, test.df, a - b)
 
 
-def correlation_test(at: Study, a: np.ndarray, b: np.ndarray) -> tuple[float, dict[str, float]]:
-    at.require(3)
-    r = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
-    effect = _design_effect_of(at, (a - a.mean()) * (b - b.mean()))
-    return r, p_values(at, (len(a) - 2) * r**2 / max(1 - r**2, 1e-300), 1, len(a) - 2, effect)
+def _welch(a: np.ndarray, by: np.ndarray) -> Outcome | None:
+    from scipy import stats
+
+    groups, terms = _grouped(a, by)
+    if len(groups) != 2 or min(map(len, groups)) < 2:
+        return None
+    test: Any = stats.ttest_ind(*groups, equal_var=False)
+    return Outcome(test.statistic, test.statistic**2, 1, test.df, terms)
+
+
+def _one_way(a: np.ndarray, by: np.ndarray) -> Outcome | None:
+    from scipy import stats
+
+    groups, terms = _grouped(a, by)
+    if len(groups) < 2:
+        return None
+    f = stats.f_oneway(*groups).statistic
+    return Outcome(f, f, len(groups) - 1, len(a) - len(groups), terms)
+
+
+def _grouped(a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+    """The values in each class, and the terms of the differences between classes."""
+    codes = coded(by)[0]
+    groups = members_of(a, codes)
+    own_mean = np.array([group.mean() for group in groups])[codes]
+    members = codes[:, None] == np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATED]
+    return groups, (a - own_mean)[:, None] * (members - members.mean(axis=0))
 
 
 def _paired_or_partitioned(given: Given) -> None:
@@ -60,23 +75,20 @@ def _show_pair(at: Study, a: np.ndarray, b: np.ndarray) -> None:
     _show_samples(at, "map", f"{at.name('a')} and {at.name('b')}", {at.name("a"): a, at.name("b"): b})
 
 
-def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> tuple[list[np.ndarray], float]:
-    """The values in each class, and the design effect on the differences between classes."""
+def _partition(at: Study, a: np.ndarray, by: np.ndarray) -> list[np.ndarray]:
+    """The values in each class, which are checked and shown."""
     (codes, labels), name = coded(by), at.name("by")
     require_few(at, len(labels), name)
     if len(labels) < 2:
         raise Refusal("no-variation", f"{name} has only one class, so there is nothing to compare.")
     at.require(len(labels) + 1)
     groups = members_of(a, codes)
-    own_mean = np.array([group.mean() for group in groups])[codes]
-    if is_rounding(a - own_mean, a).all():
+    if is_rounding(max(map(np.ptp, groups)), a):
         raise Refusal("no-variation", f"{at.name('a')} does not vary within the classes of {name}.")
     if is_drawn_from(at, "by", "a"):
         at.note(f"The classes of {name} were made from {at.name('a')}, so they differ in it whatever p says.")
     _show_samples(at, "class", f"{at.name('a')} by {name}", dict(zip(map(text_of, labels), groups, strict=True)))
-    largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATED]
-    members = codes[:, None] == largest
-    return groups, _design_effect_of(at, (a - own_mean)[:, None] * (members - members.mean(axis=0)))
+    return groups
 
 
 def is_drawn_from(at: Study, classes: str, values: str) -> bool:
@@ -102,24 +114,21 @@ def t_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
 
     `<name>_p` allows for near regions being alike. `<name>_p_independent` is the textbook's, which does not.
     """
-    from scipy import stats
-
-    test: Any
     if b is not None:
         _show_pair(at, a, b)
         if is_rounding(np.ptp(a - b), a):
             cause = f"{at.name('a')} and {at.name('b')} differ by the same everywhere, so t_test is undefined."
             raise Refusal("no-variation", cause)
-        test, difference, effect = stats.ttest_rel(a, b), (a - b).mean(), _design_effect_of(at, a - b)
+        (t, columns), difference = tested(at, _paired, a=a, b=b), (a - b).mean()
     else:
         assert by is not None
-        groups, effect = _partition(at, a, by)
+        groups = _partition(at, a, by)
         if len(groups) != 2 or min(map(len, groups)) < 2:
             cause = f"t_test takes two classes, of two or more regions each; {at.name('by')} has {len(groups)} classes."
             raise Refusal("meaningless", cause, ["For any other classes: f_test(a, by=CLASSES)"])
-        test, difference = stats.ttest_ind(*groups, equal_var=False), groups[0].mean() - groups[1].mean()
-    columns = {"difference": difference, **p_values(at, test.statistic**2, 1, test.df, effect)}
-    return report_test(at, "Welch's t test" if b is None else "Paired t test", "t", test.statistic, columns)
+        (t, columns), difference = tested(at, _welch, a=a, by=by), groups[0].mean() - groups[1].mean()
+    columns = {"difference": difference, **columns}
+    return report_test(at, "Welch's t test" if b is None else "Paired t test", "t", t, columns)
 
 
 @_test("f_test", formula="a ratio of variances")
@@ -128,14 +137,9 @@ def f_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
 
     Two maps are of the same places, so their p is Pitman and Morgan's, for pairs. The p-values are as in `t_test`.
     """
-    from scipy import stats
-
     if by is not None:
-        groups, effect = _partition(at, a, by)
-        f = stats.f_oneway(*groups).statistic
-        return report_test(
-            at, "Analysis of variance", "F", f, p_values(at, f, len(groups) - 1, len(a) - len(groups), effect)
-        )
+        _partition(at, a, by)
+        return report_test(at, "Analysis of variance", "F", *tested(at, _one_way, a=a, by=by))
     assert b is not None
     _show_pair(at, a, b)
     at.require_spread(a, at.name("a"))
@@ -143,4 +147,6 @@ def f_test(at: Study, a: Rate, b: Rate | None = None, by: Classes | None = None)
     if is_rounding(min(np.ptp(a + b), np.ptp(a - b)), a):
         cause = f"{at.name('a')} and {at.name('b')} vary by exactly as much in every region, so f_test is undefined."
         raise Refusal("no-variation", cause)
-    return report_test(at, "F test of variances", "F", a.var() / b.var(), correlation_test(at, a + b, a - b)[1])
+    at.require(3)
+    columns = tested(at, lambda a, b: pearson(a + b, a - b), a=a, b=b)[1]
+    return report_test(at, "F test of variances", "F", a.var() / b.var(), columns)

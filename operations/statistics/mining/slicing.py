@@ -12,7 +12,7 @@ from ....catalog.labels import Kind
 from ....catalog.refusal import Refusal
 from ...classes import text_of
 from ..declaring import Given, statistic
-from ..parameters import Rate
+from ..parameters import NUMBERS, Numbers, Rate, Takes
 from ..study import ROUNDING, Study
 from .classes import MOST_CLASSES
 from .summaries import table_by_class
@@ -33,6 +33,7 @@ Breaks = Annotated[
     tuple[float, ...], Field(min_length=1, max_length=MOST_CLASSES - 1), Several, AfterValidator(ascending)
 ]
 Limits = Annotated[tuple[float, ...], Several]
+Sliced = Annotated[np.ndarray, Takes(NUMBERS, "amounts, rates or medians", limits=("low", "high"))]
 
 
 def reaches(values: np.ndarray, limit: float) -> np.ndarray:
@@ -53,10 +54,11 @@ def count_table(at: Study, title: str, column: str, words: list[str], band: np.n
 
 
 @statistic("strata", formula="1 + the number of breaks that x reaches", gives=Kind.ORDINAL)
-def strata(at: Study, x: Rate, breaks: Breaks) -> np.ndarray:
+def strata(at: Study, x: Numbers, breaks: Breaks) -> np.ndarray:
     """Number the bands between breaks, from 1. A value at a break is in the band above; `<name>_range` names it."""
     band, words = banded(x, breaks)
     at.columns["range"] = np.array(words, object)[band]
+    at.findings.legend = {str(code): text for code, text in enumerate(words, 1)}
     count_table(at, f"Strata of {at.name('x')}", "stratum", [f"{n}: {text}" for n, text in enumerate(words, 1)], band)
     return band + 1
 
@@ -85,7 +87,7 @@ def _one_limit_each(given: Given) -> None:
 
 
 @statistic("level_slice", formula="Σ 2ⁱ · [low(i) ≤ x(i) ≤ high(i)]", gives=Kind.NOMINAL, prepare=_one_limit_each)
-def level_slice(at: Study, *variables: Rate, low: Limits = (), high: Limits = ()) -> np.ndarray:
+def level_slice(at: Study, *variables: Sliced, low: Limits = (), high: Limits = ()) -> np.ndarray:
     """Tell which maps lie within their limits, as a sum: 1 for the first map, 2 for the second, 4 for the third.
 
     Without limits, a map counts where it is unusually high. `<name>_all` is 1 where every map counts.
@@ -103,5 +105,6 @@ def level_slice(at: Study, *variables: Rate, low: Limits = (), high: Limits = ()
         (each, " and ".join(name for place, name in enumerate(names) if each >> place & 1) or "none", count)
         for each, count in zip(*np.unique(code, return_counts=True), strict=True)
     ]
+    at.findings.legend = {str(each): words for each, words, _ in rows}
     table_by_class(at, "Level slices", ["code", "within limits" if low or high else "unusually high", "regions"], rows)
     return code

@@ -125,7 +125,7 @@ def test_splitting_noise_into_cells_makes_no_pattern_significant():
     result = ask(wants, noise, on="grid:300m", declare={"x": "intensive per area"}, method="area")
     assert result["i"][0] > 0.5 and result["i_p"][0] > 0.05 and abs(result["i_z"][0]) < 2
     assert (result[["a", "b"]] == "Not significant").all(axis=None)
-    assert any("wider neighbours" in note for note in result.attrs["tensity"]["notes"])
+    assert any("comes from the 144 values" in note for note in result.attrs["tensity"]["notes"])
 
 
 def test_a_surface_through_noisy_samples_has_no_significant_pattern():

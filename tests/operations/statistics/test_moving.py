@@ -1,8 +1,10 @@
 """Shares of computed classes on other regions."""
 
 import pytest
+from pandas.testing import assert_frame_equal
 
 from tensity.planner import ask, load, plan
+from tensity.planner.exports.job_runner import JobRunner
 from toys import close, layer, refusal
 
 KINDS = {"a": "intensive", "pop": "extensive", "poor": "extensive"}
@@ -43,3 +45,15 @@ def test_classes_of_several_layers_have_no_regions_of_their_own():
     sources = [FOUR, layer([(0, 2.5), (2.5, 4)], b=[1, 2])]
     refused = refusal("shares(cluster(a, b, k=2))", sources, layer([(0, 2), (2, 4)]), KINDS | {"b": "intensive"})
     assert refused.code == "mixed-supports"
+
+
+def test_memberships_pass_from_one_job_to_the_next(tmp_path):
+    named = FOUR.assign(use=["z", "b", "z", "b"])
+    named.to_file(source := tmp_path / "four.gpkg")
+    layer([(0, 1.5), (1.5, 4)]).to_file(target := tmp_path / "two.gpkg")
+    want, declare = "m = memberships(use, a, of=pop)", KINDS | {"use": "nominal"}
+    made = plan(want, source, target, declare=declare, method="area")
+    made.save(workflow := tmp_path / "w.json")
+    steps = [step.operation.name for step in made.routes[0].step.walk()]
+    JobRunner(workflow, [], []).run(f"1.{steps.index('memberships') + 1}", tmp_path / "job", overwrite=False)
+    assert_frame_equal(JobRunner(workflow, [], [str(tmp_path / "job")]).plan().run(), made.run())
