@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...catalog.labels import Kind
@@ -33,9 +34,9 @@ def paper_diagram(plan: Plan | None = None) -> Sketch:
     walked: dict[tuple[str, str], list[int]] = defaultdict(list)
     visited: dict[str, dict[str, None]] = defaultdict(dict)
     for route in routes:
-        for number, (start, step, end) in enumerate(_path(route.step), 1):
+        for number, (start, before, step, end) in enumerate(_path(route.step), 1):
             walked[start, step.operation.name].append(number)
-            visited[start][str(step.inputs[0].type.support)] = visited[end][str(step.type.support)] = None
+            visited[start][str(before.type.support)] = visited[end][str(step.type.support)] = None
 
     graph, boxes = state_graph(), {}
     for state in (state for state in graph if state != "map"):
@@ -53,20 +54,17 @@ def paper_diagram(plan: Plan | None = None) -> Sketch:
     return Sketch("The computational diagram", list(boxes.values()), edges, _chains(plan) + caption)
 
 
-def _path(last: Step) -> Iterator[tuple[str, Step, str]]:
-    """The steps of the chain, each between its two states. The pieces of crossing layers are the fine level."""
-    steps = [last]
-    while steps[0].inputs:
-        steps.insert(0, steps[0].inputs[0])
-    steps = [step for step in steps[1:] if step.operation.listed]
-    starts = [step.operation.takes[0].on for step in steps if step.operation.moves]
+def _path(last: Step) -> Iterator[tuple[str, Step, Step, str]]:
+    """The steps of the chain, each after its input and between two states. Crossing layers' pieces are `fine`."""
+    steps = [(before, step) for before, step in pairwise(last.path()) if step.operation.listed]
+    starts = [step.operation.takes[0].on for _, step in steps if step.operation.moves]
     level = "coarse" if starts[:1] == [COARSE] else "fine"
-    for step in steps:
-        operation, taken = step.operation, step.inputs[0].type.kind
+    for before, step in steps:
+        operation, taken = step.operation, before.type.kind
         start = operation.takes[0].on.name if operation.takes[0].on in (FINE, COARSE) else level
         level = operation.gives.on.name if operation.moves else level
         end = "map" if isinstance(step.type.quantity, Drawn) else f"{_STATES.get(step.type.kind)} {level}"
-        yield f"{_STATES.get(taken)} {start}", step, end
+        yield f"{_STATES.get(taken)} {start}", before, step, end
 
 
 def _chains(plan: Plan | None) -> list[str]:

@@ -145,21 +145,24 @@ class Search:
         effort = 0
         while heap and effort < _MOST_EFFORT:
             effort += len(path := heapq.heappop(heap)[-1])
-            if path[0].inputs:
-                extend(path, path[0].inputs[0])
+            if path[0].own:
+                extend(path, path[0].own)
                 continue
             step = path[0]
             for following in path[1:]:
-                step = following.with_inputs([step, *following.inputs[1:]], self.scope)
+                inputs = list(following.inputs)
+                inputs[inputs.index(following.own or step)] = step
+                step = following.with_inputs(inputs, self.scope)
             if step.chain not in seen:
                 seen.add(step.chain)
                 yield step
 
     def _doubles_back(self, step: Step, later: tuple[Step, ...]) -> bool:
         """Whether a step needs what it or a later one gives, or is undone by the next on the same support."""
-        if not step.inputs:
+        if not step.own:
             return False
-        first, ahead = step.inputs[0].type, [each.type for each in (step, *later)]
-        if first in ahead or any(each in self._made[side] for side in step.inputs[1:] for each in ahead):
+        first, ahead = step.own.type, [each.type for each in (step, *later)]
+        sides = (side for side in step.inputs if side is not step.own)
+        if first in ahead or any(each in self._made[side] for side in sides for each in ahead):
             return True
         return bool(later) and first.support == ahead[1].support and first.kind is ahead[1].kind is not step.type.kind

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
+from ...catalog.quantities import Constant
 from ...catalog.types import Type
 from ...operations.framework.assumptions import Assumption
 from ...operations.framework.declaration import Operation
@@ -26,9 +27,11 @@ class Step:
         self.assumes = frozenset(operation.assumes(bound, scope) if operation.assumes else ())
         self.assumed: frozenset[Assumption] = self.assumes.union(*(step.assumed for step in inputs))
         """What this step and all before it assume."""
-        self.chain: Chain = (inputs[0].chain if inputs else ()) + ((operation.name,) if operation.listed else ())
-        """The operations on the path of the first input, which is the asked attribute's own."""
-        self.chain_cost: int = operation.cost + (inputs[0].chain_cost if inputs else 0)
+        self.own: Step | None = next((step for step in inputs if not isinstance(step.type.quantity, Constant)), None)
+        """The input that carries the asked attribute: the first that is not a plain number."""
+        self.chain: Chain = (self.own.chain if self.own else ()) + ((operation.name,) if operation.listed else ())
+        """The operations on the attribute's own path."""
+        self.chain_cost: int = operation.cost + (self.own.chain_cost if self.own else 0)
         self.cost: int = operation.cost + sum(step.cost for step in inputs)
 
     @cached_property
@@ -47,6 +50,13 @@ class Step:
 
     def with_inputs(self, inputs: Iterable[Step], scope: Scope) -> Step:
         return Step(self.operation, self.bound, tuple(inputs), self.type, scope)
+
+    def path(self) -> list[Step]:
+        """The steps that the asked attribute goes through, from where it is read to this one."""
+        steps: list[Step] = [self]
+        while before := steps[-1].own:
+            steps.append(before)
+        return steps[::-1]
 
     def walk(self) -> list[Step]:
         """Every step once, each after its inputs."""
