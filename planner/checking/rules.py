@@ -12,11 +12,12 @@ from ...catalog.refusal import Refusal
 from ...catalog.types import Regions, Type
 from ...catalog.wording import spoken
 from ...operations import COARSE, FINE, HERE, Operation, R, S
-from ...operations.framework.functions import FUNCTIONS
 from ...operations.framework.patterns import Bindings
+from ...operations.statistics.declaring import DECLARED
+from ...operations.statistics.terms import Statistic
 from ...operations.transfer.operands import NUMBERS
 from ..question.meaning import Meaning, noun
-from .syntax import declared, takes
+from .syntax import declared, function_of, takes
 from .units import converted
 
 _ANYWHERE = Regions("")
@@ -61,10 +62,10 @@ def applied(link: Link, value: Quantity) -> tuple[Operation, Bindings, Quantity]
     """The declaration that fits, its variables, and the quantity that it gives."""
     for operation in declared(link.operation):
         bound: Bindings = dict.fromkeys((HERE, FINE, COARSE), _ANYWHERE)
-        if not operation.takes or not operation.takes[0].match(Type(value, _ANYWHERE), bound):
+        if not operation.takes or not _fits(operation, value, bound):
             continue
-        if isinstance(call := operation.gives.quantity, Applied):
-            return operation, bound, Applied(operation.name, (value,), (), _kind_of(call, value))
+        if isinstance(operation.gives.quantity, Applied):
+            return operation, bound, _called(operation, value, link.other)
         if link.other is not None and any(bound.setdefault(each, link.other) != link.other for each in (S, R)):
             continue
         try:
@@ -75,12 +76,19 @@ def applied(link: Link, value: Quantity) -> tuple[Operation, Bindings, Quantity]
     return None
 
 
-def _kind_of(call: Applied, value: Quantity) -> Kind:
-    """Where the type rule leaves the kind open, the function knows it."""
-    try:
-        return call.kind if isinstance(call.kind, Kind) else FUNCTIONS[call.function](value).kind
-    except (KeyError, TypeError, Refusal):  # It needs more than this one input.
-        return Kind.OTHER
+def _fits(operation: Operation, value: Quantity, bound: Bindings) -> bool:
+    if isinstance(operation.takes[0].quantity, Statistic):
+        return isinstance(value, Applied) and value.function in DECLARED
+    return operation.takes[0].match(Type(value, _ANYWHERE), bound)
+
+
+def _called(operation: Operation, value: Quantity, other: Quantity | None) -> Quantity:
+    """A call without its settings. Where only they would say its kind, it has that of its input."""
+    if isinstance(operation.takes[0].quantity, Statistic):
+        return value
+    name = function_of(operation) or operation.name
+    kind = DECLARED[name].gives if name in DECLARED else operation.gives.quantity.kind
+    return Applied(name, (value, other) if other else (value,), (), kind if isinstance(kind, Kind) else value.kind)
 
 
 def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:
@@ -89,7 +97,7 @@ def can_take(operation: Operation, value: Quantity, meaning: Meaning) -> bool:
         return _unfit_operands(Link(operation.name), value, value, meaning) is None
     if not operation.takes or value.kind not in (operation.takes[0].kinds or NUMBERS):
         return False
-    return operation.takes[0].match(Type(value, _ANYWHERE), {})
+    return _fits(operation, value, {})
 
 
 def advance(flow: Flow, link: Link, meaning: Meaning) -> tuple[Flow, Fault | None]:

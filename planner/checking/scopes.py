@@ -13,7 +13,7 @@ from ...catalog.geometry.atlas import Atlas
 from ...catalog.labels import Kind
 from ...catalog.quantities import AREA, Arithmetic, Column, Quantity, Scaled
 from ...catalog.refusal import Refusal
-from ...catalog.types import Regions, Support, Type
+from ...catalog.types import Points, Regions, Support, Type
 from ...operations import COARSE, FINE, HERE, REGISTRY, Q, R
 from ...operations.framework.scope import Scope
 from ...operations.transfer.ground import Transfer
@@ -25,11 +25,13 @@ from ..search.graph import Search
 from ..search.states import PaperScope
 from ..search.steps import Step
 from .rules import Link
-from .syntax import declared
+from .syntax import declared, is_function
 
 
 def direction(link: Link) -> str | None:
-    return {FINE: "split", COARSE: "merge"}.get(declared(link.operation)[0].gives.on)
+    """A function that moves, as `tally` does, goes to the target whichever way that is."""
+    moves = {FINE: "split", COARSE: "merge"}
+    return None if is_function(link.operation) else moves.get(declared(link.operation)[0].gives.on)
 
 
 def catalog_of(columns: Iterable[tuple[str, str]], labels: Mapping[str, str]) -> Catalog:
@@ -73,6 +75,21 @@ class NamedScope(PaperScope):
         if isinstance(type.quantity, Scaled):
             return scaled(self.supply(Type(type.quantity.inner, type.support)), type.quantity, self)
         return leaf("apportion" if type.kind is Kind.EXTENSIVE else "read", type, self)
+
+
+class PointsScope(NamedScope):
+    """For a chain that starts on points or makes a field. Points are summed in the target, and never split."""
+
+    def __init__(self, layer: Layer, target: Layer | None) -> None:
+        super().__init__(layer.name)
+        self.target = Regions(target.name if target is not None else "target", is_target=True)
+        if layer is target:
+            self.start = self.target
+        elif not layer.is_regions:
+            self.start = Points(layer.name)
+
+    def moved(self, here: Support, link: Link, later: Sequence[Link]) -> Support | None:
+        return self.target if isinstance(here, Points) and direction(link) == "merge" else None
 
 
 class DataScope(Setting):

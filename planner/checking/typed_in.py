@@ -14,7 +14,7 @@ from ..question.situation import Situation
 from .chains import CheckedChain, chain_text
 from .reports import Record, answer_record, report, type_text
 from .resolving import follow_on_data, follow_without_data
-from .syntax import EXAMPLE, parse_chain
+from .syntax import EXAMPLE, is_number, parse_chain
 
 
 def follow(
@@ -27,7 +27,8 @@ def follow(
         return follow_without_data(chains, settings.declare), None
     if not (starts := [chain.start for chain in chains if chain.start]):
         raise Refusal("bad-chain", "The chain does not say which column it starts from.", [EXAMPLE])
-    situation = Situation(starts, sources, on, settings)
+    operands = [link.argument for chain in chains for link in chain.links if link.argument]
+    situation = Situation(starts + operands[: all(map(is_number, starts))], sources, on, settings)
     return follow_on_data([chain._replace(start=chain.start or starts[0]) for chain in chains], situation), situation
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from ...catalog.labels import Kind
 from ...catalog.quantities import Scaled
 from ...catalog.wording import spoken
+from ...operations.points.terms import BLENDED
 from ..search.steps import Step
 from ..workflows.format import support_text
 from .laws import LAWS
@@ -15,6 +17,7 @@ from .terms import Term, term
 
 _LAWFUL = {part.operation for law in LAWS.values() for sides in law.equations for part in sides[0].parts()}
 _SIGNS = {"add": "+", "subtract": "-"}
+_BY = {"intensify": "per", "average": "per", "extensify": "*", "scale": "times"}
 
 
 def term_of(last: Step) -> Term:
@@ -40,6 +43,27 @@ def subject(of: Term) -> str:
     return subject(of.inputs[0]) if of.inputs else of.what
 
 
+def _operand(of: Term) -> str:
+    """What a term gives, as a question would ask for it."""
+    sizes: list[tuple[str, str]] = []
+    while of.inputs and of.operation not in _SIGNS and (of.operation == "scale" or not of.what):
+        if sign := _BY.get(of.operation):
+            size = of.what or _bracketed(_operand(of.inputs[1]))
+            is_undone = sizes and sizes[-1][1] == size and {sign, sizes[-1][0]} == {"per", "*"}
+            sizes = sizes[:-1] if is_undone else [*sizes, (sign, size)]
+        of = of.inputs[0]
+    text = of.what
+    if sign := _SIGNS.get(of.operation):
+        text = f"{_operand(of.inputs[0])} {sign} {_bracketed(_operand(of.inputs[1]))}"
+    for sign, size in reversed(sizes):
+        text = f"{size} * {_bracketed(text)}" if sign == "times" else f"{_bracketed(text)} {sign} {size}"
+    return text
+
+
+def _bracketed(text: str) -> str:
+    return f"({text})" if " " in re.sub(r"`[^`]*`|\(.*\)", "", text) else text
+
+
 def spelled(last: Term) -> str:
     """The path of the first input, with each operation's size or operand: `pop → mereoDiv(area) → mereoSum`."""
     first = last
@@ -51,7 +75,8 @@ def spelled(last: Term) -> str:
 def spelled_links(last: Term) -> list[str]:
     links = []
     while last.inputs:
-        argument = subject(last.inputs[1]) if last.inputs[1:] else last.what if last.operation == "scale" else ""
+        others = [] if last.operation == BLENDED else last.inputs[1:]
+        argument = _operand(others[0]) if others else last.what if last.operation == "scale" else ""
         links.append(f"{last.operation}({argument})" if argument else last.operation)
         last = last.inputs[0]
     return links[::-1]

@@ -121,7 +121,7 @@ def test_moves_are_checked_against_the_regions(chain, on, codes, repaired):
         ("pop -> mereoSum(area)", "bad-chain"),
         ("pop -> add", "bad-chain"),
         ("pop -> scale(pop)", "bad-chain"),
-        ("use -> tally", "bad-chain"),
+        ("rate -> moran(k=3)", "bad-chain"),
         ("pop -> mereosun", "unknown-operation"),
         ("pop -> tobler.area_interpolate", "unknown-tool"),
         ("pop -> mapinfo.sum", "unknown-system"),
