@@ -134,7 +134,9 @@ class Study:
         """What a test of an argument runs on in place of the regions. If nothing, there is no test, and a note."""
         found = origin.sources(self.call.given(parameter)[0])
         if found is None:
-            self.untested(origin, f"{self.name(parameter)} has no values of its own there to test instead")
+            self.untested(
+                origin, f"{self.name(parameter)} has no values there to test: ask of values that were observed"
+            )
         elif len(found.values) < _FEWEST_TESTED or is_constant(found.values):
             self.untested(origin, "too few different values of it lie under them to test instead")
         else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ....catalog.quantities import Quantity
 from ..places import centres_of
 from ..study import Study
 from .dependence import design_effect
@@ -42,14 +43,18 @@ def _p(found: Outcome, centres: np.ndarray | None) -> tuple[float, float]:
     return float(stats.f.sf(found.f / effect, found.between, within)), len(centres) / effect
 
 
+def _numeric(at: Study, maps: dict[str, np.ndarray]) -> dict[str, Quantity]:
+    return {name: at.call.given(name)[0] for name, values in maps.items() if values.dtype != object}
+
+
 def _p_at_samples(
     at: Study, origin: Origin, test: Test, maps: dict[str, np.ndarray], lean: float
 ) -> tuple[float, float]:
     """A smoothed field has too few patches to show its own dependence, so the test is made again at the samples.
 
-    A map that is not from those samples is read there. Samples that lean the other way are no evidence.
+    Classes and other layers are read there. Samples that lean the other way are no evidence.
     """
-    own = {name: quantity for name in maps if origin.holds_part_of(quantity := at.call.given(name)[0])}
+    own = {name: quantity for name, quantity in _numeric(at, maps).items() if origin.holds_part_of(quantity)}
     values = {name: origin.values(quantity) for name, quantity in own.items()}
     first = next((name for name in own if values[name] is None), next(iter(own)))
     if not (sources := at.sources(origin, first)):
@@ -74,7 +79,7 @@ def tested(at: Study, test: Test, **maps: np.ndarray) -> tuple[float, dict[str, 
 
     found = test(*maps.values())
     assert found is not None
-    arguments = [at.call.given(name)[0] for name in maps]
+    arguments = _numeric(at, maps).values()
     fields = [each for each in at.origins if each.is_smoothed and any(map(each.holds_part_of, arguments))]
     if fields:
         p, cases = _p_at_samples(at, min(fields, key=lambda each: len(each.layer)), test, maps, found.value)

@@ -41,7 +41,7 @@ def test_a_hill_is_a_hot_spot_on_cells_far_smaller_than_the_sources(method):
 def test_the_predictor_has_no_say_in_whether_noise_is_a_pattern():
     wants = ["m = moran(a, permutations=199)", "r = correlation(a, b)"]
     rough, smooth = (
-        ask(wants, samples(), "grid:700m", declare=RATES, method=method).iloc[0]
+        ask(wants, samples(1), "grid:700m", declare=RATES, method=method).iloc[0]
         for method in ("nearestNeighbour", SMOOTH)
     )
     assert smooth["m"] > rough["m"] and smooth["m_z"] == close(rough["m_z"]) and abs(smooth["m_z"]) < 2
