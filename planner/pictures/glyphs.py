@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -45,6 +45,8 @@ class Grid:
     share: np.ndarray
     uneven: float
     """The share of the people who would have to change cells for all the ground to be equally dense."""
+    left_out: np.ndarray = field(default_factory=lambda: np.empty(0, object))
+    """Shapes that no chart draws on."""
 
     @classmethod
     def over(cls, ground: Projected, people: np.ndarray, across: int) -> Grid:
@@ -59,8 +61,12 @@ class Grid:
         return cls(ground, cells[charted], pieces.source[kept], cell, share, uneven)
 
     @property
+    def land(self) -> Projected:
+        return replace(self.ground, shapes=np.concatenate([self.ground.shapes, self.left_out]))
+
+    @property
     def frame(self) -> np.ndarray:
-        return frame_of([self.ground, Projected(self.cells, None)])
+        return frame_of([self.land, Projected(self.cells, None)])
 
     def means(self, grades: np.ndarray) -> np.ndarray:
         """A row for each cell, from a row for each region."""
@@ -68,7 +74,8 @@ class Grid:
 
     def painter(self, charts: list[Outlines], colours: list[str], lines: np.ndarray | None) -> Callable[[Axes], None]:
         def paint(axes: Axes) -> None:
-            land = backdrop(self.ground, self.frame, axes)
+            charted = np.arange(len(self.land.shapes)) < len(self.ground.shapes)
+            land = backdrop(self.land, charted, self.frame, axes)
             if lines is not None:
                 bent = [shapely.get_coordinates(line) for line in lines]
                 grid = LineCollection(bent, colors="#6b7785", linewidths=0.4, zorder=2)

@@ -7,9 +7,10 @@ from typing import cast
 
 from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
-from ...catalog.quantities import AREA, Constant, Ratio
+from ...catalog.quantities import AREA, Applied, Column, Constant, Quantity, Ratio, quoted
 from ...catalog.refusal import Refusal, suggestion
 from ...catalog.types import Type
+from ...catalog.wording import spoken
 from ...operations import REGISTRY
 from ...operations.maps import Drawn
 from ...operations.points.analyses import is_charted
@@ -21,7 +22,6 @@ from ..search.graph import Search
 from ..search.routes import Route
 from ..search.states import PaperScope
 from ..search.steps import Step
-from .words import short_name
 
 STYLES = ("charts", "cartogram", "sweep", "alternatives")
 """Those of memberships, which `memberships.py` draws. The others are declared operations."""
@@ -48,8 +48,7 @@ def mapped(route: Route, situation: Situation, style: str | None = None) -> Rout
     answer, name, target = route.step.type.quantity, situation.name_of(route.reading.want), situation.target
     style = _known(style) if style else next(iter(styles(answer.kind)), None)
     if style is None:
-        cause = f"{name} is {noun(answer)}, which no map shows."
-        raise Refusal("unmappable", cause, [f"If it is a class: {declare_flag(short_name(answer), 'nominal')}"])
+        raise Refusal("unmappable", f"{name} is {noun(answer)}, which no map shows.", [_mappable_instead(answer)])
     if step := _steps_to(Drawn(style, answer), route):
         return replace(route, step=step, search=None)
 
@@ -65,6 +64,15 @@ def mapped(route: Route, situation: Situation, style: str | None = None) -> Rout
     fixes += ["Or ask for its amount: RATE * BASE"] if answer.kind is Kind.INTENSIVE else []
     fixes += ["Or ask for it per another column: A per B"] if answer.kind is Kind.EXTENSIVE else []
     raise Refusal("wrong-map", f"{name} is {noun(answer)}, which the style {style} cannot show.", fixes)
+
+
+def _mappable_instead(answer: Quantity) -> str:
+    if isinstance(answer, Column):
+        return f"If it is a class: {declare_flag(quoted(answer.name), 'nominal')}"
+    if isinstance(answer, Applied) and answer.function == "aspect":
+        heights = spoken(answer.arguments[0])
+        return f"Directions wrap round at north. Draw their two parts: 'northness({heights})' 'eastness({heights})'"
+    return "`tensity run` gives its values."
 
 
 def _known(typed: str) -> str:

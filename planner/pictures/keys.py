@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -126,6 +126,28 @@ def ranges(values: np.ndarray, classes: int | Sequence[float] = DEFAULT_CLASSES,
     else:
         colours = sequence(len(inner) + 1)
     return Ranges(edges, colours, SCHEMES.get(used, "") if len(inner) else "")
+
+
+def values_or_ranges(values: np.ndarray, classes: int) -> Key:
+    """Values that repeat, and are no more than the classes, each get a swatch: a range would claim those between."""
+    key, known = ranges(values, classes), denoised(values)
+    distinct = np.unique(known[~np.isnan(known)])
+    if not (isinstance(key, Ranges) and 1 < len(distinct) <= min(classes, np.isfinite(known).sum() / 2)):
+        return key
+    colours = [key.colours[at] for at in np.unique(key.classes_of(distinct))]
+    places = dict(zip(values, np.where(np.isnan(known), -1, np.searchsorted(distinct, known)), strict=True))
+    return Swatches(
+        number_texts(distinct), colours if len(colours) == len(distinct) else sequence(len(distinct)), places
+    )
+
+
+def worded(values: np.ndarray, legend: Mapping[str, str], *, ranked: bool) -> Key:
+    """The key of codes, with the words that `legend` has for each."""
+    if ranked:
+        places = {float(code): at for at, code in enumerate(legend)}
+        return Swatches(list(legend.values()), sequence(len(legend)), places)
+    key = swatches(values)
+    return replace(key, labels=[legend.get(each, each) for each in key.labels]) if isinstance(key, Swatches) else key
 
 
 def swatches(values: np.ndarray, *, ranked: bool = False, fixed: Mapping[str, str] | None = None) -> Key:

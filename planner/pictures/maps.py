@@ -117,7 +117,7 @@ def map_of(
     panels = [panel for group in groups for panel in group]
 
     notes = [*_per_area_notes(plan, drawn), *_assumed(Plan(plan.situation, [*drawn.routes, *charted]))]
-    notes += _result_notes(done, result)
+    notes += _result_notes(result)
     paired = all(len(group) == 2 for group in groups)
     return _titled(Map(panels, notes, 2 if paired or len(panels) == 4 else 3), title)
 
@@ -135,10 +135,9 @@ def _per_area_notes(asked: Plan, drawn: Plan) -> list[str]:
     ]
 
 
-def _result_notes(done: list[Outcome], result: pd.DataFrame) -> list[str]:
-    """What statistics say of their own answers, and how many regions the sources cover only in part."""
-    statistics = [outcome for outcome in done if isinstance(outcome.route.step.type.quantity, Statistic)]
-    notes = list(dict.fromkeys(note for outcome in statistics for note in outcome.findings[-1].notes))
+def _result_notes(result: pd.DataFrame) -> list[str]:
+    """The run's own notes, and how many regions the sources cover only in part."""
+    notes = list(result.attrs["tensity"]["notes"])
     if partly := int(result["coverage"].between(0, 0.99, inclusive="neither").sum()):
         notes.append(
             f"Partly covered by the sources: {partly:,} of {len(result):,} regions, which show that part's value."

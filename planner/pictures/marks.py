@@ -39,9 +39,10 @@ def draw(panel: Panel, axes: Axes) -> None:
         shapes.fill(known, np.array(key.colours)[key.classes_of(panel.values)], _BORDER)
 
 
-def backdrop(projected: Projected, frame: np.ndarray, axes: Axes) -> Path:
-    """Draw the shapes in a quiet colour, for other marks to lie on. Their outline is returned."""
-    shapes, rows = _Shapes(projected, frame, axes), ~shapely.is_missing(projected.shapes)
+def backdrop(projected: Projected, rows: np.ndarray, frame: np.ndarray, axes: Axes) -> Path:
+    """Draw those rows in a quiet colour, for other marks to lie on, and hatch the rest. Their outline is returned."""
+    shapes = _Shapes(projected, frame, axes)
+    shapes.hatch(~rows & ~shapely.is_missing(projected.shapes))
     shapes.fill(rows, np.full(len(rows), "#dedcd5"), "#a9a79f")
     return shapes.joined(rows)
 

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 
 from ...catalog.refusal import Refusal
+from ...operations.framework.findings import Findings
 from ...operations.statistics.class_space import ClassSpace, classes_or_distances
 from ...operations.statistics.colours import class_colours
 from ...operations.statistics.declaring import DECLARED
@@ -43,13 +44,15 @@ def pictures_of(route: Route, style: str, cells: int) -> tuple[list[Panel | Plat
     if step.operation.moves:
         raise Refusal("wrong-map", f"{style} is drawn from the regions that were classified.", ["Leave out --on."])
     made: dict[Any, np.ndarray] = {}
+    findings: list[Findings] = []
     for each in step.inputs:
-        made = evaluate(each, setting, made)
+        made = evaluate(each, setting, made, findings)
     site = setting.site(step.bound, step.type.support)
     inputs = [made[each] for each in step.inputs]
     study = study_of(site, call, inputs, is_random=True)
     shown = _Classified(study, arguments_of(study, inputs).arguments, cells)
-    return shown.alternatives() if style == "alternatives" else shown.gridded(style)
+    panels, notes = shown.alternatives() if style == "alternatives" else shown.gridded(style)
+    return panels, [*notes, *setting.notes(), *(note for found in [*findings, site.findings] for note in found.notes)]
 
 
 @dataclass(eq=False)
@@ -97,6 +100,9 @@ class _Classified:
         ground, people, lines = replace(self.projected, shapes=shapes[rows]), self.people[rows], None
         title = f"Memberships in {self.at.layer.name}"
         notes = [f"Each chart is a mean over the {self.weight or 'regions'} in its cell."]
+        if len(left_out := np.delete(self.projected.shapes, self.at.rows[rows])):
+            how = "Not drawn" if style == "cartogram" else "Hatched"
+            notes.append(f"{how}, for want of a class or an area: {len(left_out):,} of {len(self.at.layer):,} regions.")
         if style == "cartogram":
             ground, lines = self._cartogram(ground, people)
         grid = glyphs.Grid.over(ground, people, self.cells)
@@ -106,6 +112,8 @@ class _Classified:
                 f"Full cells hold equal {self.weight} ({grid.uneven:.1%} is misplaced). "
                 "The bent lines are a square grid on the ground."
             )
+        else:
+            grid = replace(grid, left_out=left_out)
         if style == "sweep":
             if self.scale not in ("possibilistic", "fuzzy"):
                 raise Refusal("wrong-map", f"{self.scale.capitalize()} memberships have no m to sweep over.")

@@ -134,8 +134,16 @@ class Panels:
         values = np.concatenate([values for values, _ in alike])
         if shown.style == "proportionalSymbols":
             return keys.circles(alike, frame)
+        is_free = shown.style == "choropleth" and isinstance(self.classes, int) and self.scheme is None
+        legend = (
+            self.result.attrs["tensity"]["legends"].get(shown.name) if shown.layer is self.situation.target else None
+        )
+        if legend and (is_free or shown.style == "categorical"):
+            return keys.worded(values, legend, ranked=shown.quantity.kind is not Kind.NOMINAL)
         if shown.style == "categorical":
             return keys.swatches(values, ranked=shown.quantity.kind is Kind.ORDINAL, fixed=self._fixed_colours(shown))
+        if is_free and isinstance(self.classes, int):
+            return keys.values_or_ranges(values, self.classes)
         return keys.ranges(values, self.classes, self.scheme)
 
     def _fixed_colours(self, shown: _Shown) -> dict[str, str] | None:

@@ -42,6 +42,10 @@ def short_name(quantity: Quantity) -> str:
 
 def unit_of(quantity: Quantity, labels: Mapping[Column, Label]) -> str:
     """What a legend's numbers count: `kWh per km²`, `poor as % of pop`. It claims no unit that is not known."""
+    if isinstance(quantity, Applied) and quantity.function == "density":
+        return _per(_with_unit(quantity.arguments[0]), AREA, 1)
+    if isinstance(quantity, Applied) and quantity.unit:
+        return f"{quantity.function.replace('_', ' ')} ({quantity.unit})"
     if isinstance(quantity, Applied):  # The title has the whole call.
         usual = "class" if quantity.kind is Kind.NOMINAL else quantity.function.replace("_", " ")
         return _CALLED.get(quantity.function, usual)

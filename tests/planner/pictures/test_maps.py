@@ -5,6 +5,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 import shapely
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
@@ -192,3 +193,26 @@ def test_without_matplotlib_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(Refusal, match="extra `maps`"):
         drawn("rate")
+
+
+def test_a_map_carries_the_run_s_notes():
+    coded = layer([(0, 1), (1, 2), (2, 3)], pop=[5, -666666666, 7])
+    assert any("read as missing" in note for note in plan("pop", coded, declare={"pop": "extensive"}).map().notes)
+
+
+def test_few_values_are_keyed_one_by_one_and_strata_in_words():
+    strips = layer([(x, x + 1) for x in range(7)], dose=[5, 20, 100, 5, 20, 100, NA])
+    wants = ["dose", "strata(dose, [10, 50])"]
+    doses, strata = plan(wants, strips, declare={"dose": "intensive"}).map().panels
+    assert doses.key.labels == ["5", "20", "100"] and strata.key.labels == ["under 10", "10 to 50", "50 or more"]
+    for panel in (doses, strata):
+        assert panel.key.classes_of(panel.values).tolist() == [0, 1, 2, 0, 1, 2, -1]
+
+
+def test_aspect_is_refused_with_questions_that_can_be_drawn(tmp_path):
+    grid = {"height": 8, "width": 8, "crs": 28992, "transform": rasterio.Affine(40, 0, 180_000, 0, -40, 330_000)}
+    with rasterio.open(dem := tmp_path / "dem.tif", "w", count=1, dtype="float64", **grid) as file:
+        file.write(np.random.default_rng(0).random((8, 8)), 1)
+    with pytest.raises(Refusal) as raised:
+        plan("aspect(dem)", dem).map()
+    assert len(plan(raised.value.fixes[0].split("'")[1::2], dem).map().panels) == 2

@@ -118,3 +118,12 @@ def test_a_chart_states_its_answer_and_a_map_the_notes_of_its_statistic():
     assert plan("correlation(a, b)", FOUR, declare=KINDS).map().panels[0].subtitle.startswith("correlation = −0.4")
     apart = layer([(0, 1), (1, 2), (5, 6)], a=[1, 2, 3])
     assert "Islands" in plan("lag(a)", apart, declare={"a": "intensive"}).map().notes[0]
+
+
+@pytest.mark.parametrize("style", ["charts", "sweep", "cartogram"])
+def test_regions_that_are_left_out_are_counted_and_named(style):
+    gaps = layer([(x, x + 1) for x in range(5)], a=[1, 2, None, 9, 10], b=[9, 10, 5, 1, 2], pop=[10, 20, 30, 40, 50])
+    sheet = plan("memberships(cluster(a, b, k=2), of=pop)", gaps, declare=KINDS).map(style, cells=4)
+    assert any("1 of 5 regions" in note for note in sheet.notes) and any("row 3" in note for note in sheet.notes)
+    hatched = [patch for axes in sheet.figure.axes for patch in axes.patches if patch.get_hatch()]
+    assert bool(hatched) == (style != "cartogram")
