@@ -8,10 +8,12 @@ from importlib.metadata import version
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from ...catalog.data.points import holds_points
 from ...catalog.quantities import Weights
-from ...catalog.types import Pieces
+from ...catalog.types import Field, Pieces
 from ...catalog.wording import spoken
 from ...operations import S
+from ...operations.points.terms import BLEND_CLAIM, PointScope
 from ..search.routes import Route
 from ..search.steps import Step
 from .layout import counted
@@ -26,6 +28,7 @@ _DONE = {
     "mereoSum": "summed within {each}",
     "intensify": "divided by {size}",
     "extensify": "multiplied by {size}",
+    "sampleAverage": "averaged over the samples in {each}",
     "interpolate": "copied to {regions}",
     "weightedAverage": "averaged within {each}, weighted by {size}",
     "average": "summed within {each} and divided by the sum of {size}",
@@ -46,7 +49,8 @@ def methods_paragraph(plan: Plan) -> str:
     elif any(route.reading.setting.splits for route in plan.routes):
         sentences.append("What lay outside every target was left out.")
     gaps = "given the answer of their known parts" if options.missing == "skip" else "left missing"
-    sentences.append(f"Targets that drew on a missing value by more than a sliver were {gaps}.")
+    if not all(_is_on_a_field(route.step) for route in plan.routes):
+        sentences.append(f"Targets that drew on a missing value by more than a sliver were {gaps}.")
     sentences.append(
         f"The steps were planned and type-checked with Tensity {version('tensity')}, by the rules for extensive and "
         "intensive attributes of Scheider and Huisjes (2019)."
@@ -67,11 +71,13 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     setting, target = route.reading.setting, plan.situation.target
     verb = "computed" if route.step.exact else "estimated"
     origins = [origin(layer, how) for layer, how in setting.origins().items()]
-    regions = counted(len(result_rows(target, plan.routes)), "region")
+    regions = counted(len(result_rows(target, plan.routes)), "point" if holds_points(target) else "region")
     yield f"We {verb} {name} for {regions} of {target.name} from {', and from '.join(origins)}."
+    if isinstance(setting, PointScope):
+        yield from setting.fields_in_words(route.does)
     deeds: dict[str, list[Step]] = {}
     for step in route.step.walk():
-        if step.operation.listed and step.inputs:
+        if step.operation.listed and step.inputs and not _is_on_a_field(step):
             subject = spoken(step.inputs[0].type.quantity)
             deeds[subject] = [*deeds.pop(subject, []), step]  # Each is told of where its last step comes.
 
@@ -81,20 +87,30 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     for done, subjects in alike.items():
         yield f"Values of {_joined(subjects)} were {done}."
     claims: dict[str, list[str]] = {}
-    for assumption in sorted(route.step.assumed):
+    for assumption in sorted(each for each in route.step.assumed if not each.claim.startswith(BLEND_CLAIM)):
         claims.setdefault(assumption.claim, []).append(assumption.subject)
     for claim, subjects in claims.items():
         has_verb, names = claim.partition(" ")[0].endswith("s"), _joined(subjects)
         yield f"This assumes that {names} {claim}." if has_verb else f"This takes {names} to be {claim}."
-    if evidence := [line.rstrip(".") for line in route.evidence if not line.lower().startswith("not offered")]:
+    if evidence := [line.rstrip(".") for line in _other_evidence(route) if not line.lower().startswith("not offered")]:
         yield f"Evidence: {'. '.join(evidence)}."
     coverage = setting.ground.coverage
     if partly := int(((coverage > 0) & (coverage < 0.99)).sum()):
         yield f"In {counted(partly, 'target')} under 99% was covered, and the value is that of the covered part."
 
 
+def _is_on_a_field(step: Step) -> bool:
+    return any(isinstance(each.type.support, Field) for each in (step, *step.inputs))
+
+
+def _other_evidence(route: Route) -> list[str]:
+    """That for fields is told with them."""
+    setting = route.reading.setting
+    return setting.evidence_on_regions(route.does) if isinstance(setting, PointScope) else route.evidence
+
+
 def _in_turn(steps: list[Step]) -> str:
-    """A step that does not draw on the one before is told as its rival, as the predictors of a blend are."""
+    """A step that does not draw on the one before is told as its rival."""
     text = _done(steps[0])
     for before, step in pairwise(steps):
         text += f", {'then' if before in step.walk() else 'and separately'} {_done(step)}"

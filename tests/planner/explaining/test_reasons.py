@@ -1,7 +1,5 @@
 import json
 
-import geopandas as gpd
-import numpy as np
 import pytest
 
 from tensity.planner import Refusal, plan
@@ -126,14 +124,3 @@ def test_the_methods_paragraph_follows_the_plan():
     assert "takes pop to be spread evenly" in text and "left missing" in text
     exact = explanation(planned("pop", on="whole", missing="skip"))["methods"]
     assert "We computed pop" in exact and "known parts" in exact and "takes" not in exact
-
-
-def test_the_predictors_of_a_blend_are_not_told_as_a_sequence():
-    random = np.random.default_rng(0)
-    xy, noise = random.uniform(0, 1000, (40, 2)), random.normal(0, 0.5, 40)  # so that no one predictor takes it all
-    zinc = np.exp(np.sin(xy[:, 0] / 200) + np.cos(xy[:, 1] / 300) + noise)
-    samples = gpd.GeoDataFrame({"zinc": zinc}, geometry=gpd.points_from_xy(*xy.T), crs=28992)
-    blend = plan("zinc", samples, on="grid:500m", declare={"zinc": "intensive per area"}, use=["blendFields"])
-    text = explanation(blend)["methods"]
-    assert ", and separately taken through" in text and ", then taken" not in text
-    assert "Evidence: zinc" in text and "offered" not in text
