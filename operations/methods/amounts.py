@@ -5,7 +5,7 @@ None of it depends on the question or the target. A column's best guess counts h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -46,8 +46,9 @@ class LazyColumns(Mapping[str, np.ndarray]):
 class LayerAmounts:
     """Files with the same regions count as one. A rate adds the amount behind it, unless a column is that."""
 
-    def __init__(self, catalog: Catalog, layer: Layer) -> None:
-        self.catalog, self.layer = catalog, layer
+    def __init__(self, catalog: Catalog, layer: Layer, pinned: Collection[str] = ()) -> None:
+        """The `pinned` columns are amounts whatever their labels."""
+        self.catalog, self.layer, self.pinned = catalog, layer, pinned
         self.amounts = LazyColumns(lambda: self.counts | dict(self._behind.values()))
         self.means = LazyColumns(self._means)
 
@@ -86,7 +87,8 @@ class LayerAmounts:
     @cached_property
     def counts(self) -> dict[str, np.ndarray]:
         bases = {base for rate in self.labels if (base := self._base(rate))}
-        columns = [column for column, label in self.labels.items() if label.kind is Kind.EXTENSIVE or column in bases]
+        also = bases | {column for column in self.labels if str(column) in self.pinned}
+        columns = [column for column, label in self.labels.items() if label.kind is Kind.EXTENSIVE or column in also]
         return {str(each): values * self.layer.kept for each in columns if (values := self.values(each)) is not None}
 
     def behind(self, rate: Column) -> str | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -30,7 +32,7 @@ def ancillaries(held: LayerAmounts) -> list[Ancillary]:
     ]
     others = [layer for layer in others if _detail(layer) and held.rows_in(catalog.datasets[layer.name]) is None]
     others.sort(key=lambda layer: (-_detail(layer), layer.name))
-    return [ancillary(catalog, layer) for layer in others[:MOST_ANCILLARIES]]
+    return [ancillary(catalog, layer, pinned=held.pinned) for layer in others[:MOST_ANCILLARIES]]
 
 
 def _is_estimate(dataset: Dataset) -> bool:
@@ -41,9 +43,9 @@ def _detail(layer: Layer) -> int:
     return int(np.prod(layer.raster.shape)) if isinstance(layer, RasterLayer) else len(layer)
 
 
-def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None) -> Ancillary:
+def ancillary(catalog: Catalog, layer: Layer, only: Column | None = None, pinned: Collection[str] = ()) -> Ancillary:
     """A layer with all its amounts and classes or, if a column was named, with that one."""
-    held, own = LayerAmounts(catalog, layer), catalog.datasets[layer.name]
+    held, own = LayerAmounts(catalog, layer, pinned), catalog.datasets[layer.name]
     if isinstance(layer, RasterLayer):
         return _band(layer, own, only.name if only else own.columns[0])
     if only is None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +10,18 @@ from ...catalog.caching import remembered
 from ...catalog.catalog import Catalog
 from ...catalog.data.layers import Layer
 from ...catalog.quantities import AREA, Column, Count, Implied, Weights
-from ...catalog.refusal import listed
-from ..spreading import BAND, Ancillary, Choice, Chooser, Evidence, Parameters, Spread
+from ...catalog.refusal import Refusal
+from ..spreading import Ancillary, Choice, Chooser, Evidence, Parameters, Spread
 from ..spreading.backtest import FEWEST
-from ..spreading.parameters import lead_key
+from ..spreading.parameters import REPLAN
 from .amounts import LayerAmounts
 from .ancillaries import ancillaries, ancillary, local_name
-from .saved import saved_choice
+from .numerators import Numerators, is_circular, without
+from .saved import amounts_in, checked, for_today
+from .sizes import followed, size_of
 
 _FOLLOWING = ("dasymetric", "fitted", "blend")
+_PIN = "spread of "
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +32,10 @@ class Chosen:
     column: str
     choice: Choice
     chooser: Chooser
-    key: str
-    """Under which a workflow pins it."""
+    pins: dict[str, Parameters]
+    """What a workflow keeps of it."""
+    shunned: str = ""
+    """The numerator that it would otherwise follow."""
 
     @property
     def spread(self) -> Spread:
@@ -52,17 +56,23 @@ class Chosen:
             lead: self.choice.evidence,
             f"{self.column} as a share of {lead}": self.choice.share_evidence,
         }
-        return [f"Back-test error for {name}: {_errors(evidence)}" for name, evidence in tests.items() if evidence]
+        lines = [f"Back-test error for {name}: {_errors(evidence)}" for name, evidence in tests.items() if evidence]
+        if self.shunned:
+            why = "that would even out the ratio within each region. If it is nearly even, name that with --weights"
+            lines.append(f"{lead} does not follow the values of {self.shunned}, as {why}")
+        return lines
 
 
 def _errors(evidence: tuple[Evidence, ...]) -> str:
-    """Those of the chosen candidates, of the simplest, and of the best other."""
-    shown = sorted(evidence, key=lambda each: (not each.chosen, each is not evidence[0], each.error))[:3]
-
-    def verdict(each: Evidence) -> str:
-        return ", chosen" if each.chosen else ", no clear gain" if each.error < shown[0].error else ""
-
-    return "; ".join(f"{each.candidate} {each.error:.1%}{verdict(each)}" for each in shown)
+    """Those of the choice, which may be a blend of two, of the simplest, and of the best other."""
+    chosen = [each for each in evidence if each.chosen]
+    others = sorted((each for each in evidence if not each.chosen), key=lambda e: (e is not evidence[0], e.error))
+    least = min((each.error for each in chosen), default=0)
+    halves = " and ".join(f"{each.candidate} {each.error:.1%}" for each in chosen)
+    shown = [f"{halves}, chosen{' as a blend' if chosen[1:] else ''}"] if chosen else []
+    for each in others[: 3 - len(chosen)]:
+        shown.append(f"{each.candidate} {each.error:.1%}{', no clear gain' if each.error < least else ''}")
+    return "; ".join(shown)
 
 
 class Methods:
@@ -71,13 +81,14 @@ class Methods:
     def __init__(
         self, catalog: Catalog, method: str, weights: Layer | Column | None, pinned: Mapping[str, Any] | None
     ) -> None:
-        self.catalog, self.method, self._weights, self._pinned = catalog, method, weights, pinned
+        self.catalog, self.method, self._weights = catalog, method, weights
+        self._pinned = pinned and {key: checked(key, pin) for key, pin in pinned.items() if key.startswith(_PIN)}
 
     @remembered
-    def of(self, amount: Column | Implied) -> Chosen | None:
+    def of(self, amount: Column | Implied, numerators: Numerators = ()) -> Chosen | None:
         """None for an amount that has no spread of its own: it follows its base, or area."""
         column = amount.rate if isinstance(amount, Implied) else amount
-        key = _pin_key(amount)
+        key = f"{_PIN}{amount}" + (f" under {', '.join(map(str, numerators))}" if numerators else "")
         if isinstance(amount, Count) or (self._pinned is not None and key not in self._pinned):
             return None
         if self.method == "auto" and not self.catalog.layer(column).is_at_hand:
@@ -86,99 +97,80 @@ class Methods:
         if self._pinned is None and self.method == "auto" and not chooser.has_choice:
             return None
         name = held.behind(column) if isinstance(amount, Implied) else str(column)
+        if self._pinned is not None:
+            return self._as_pinned(self._pinned[key], column, name, chooser, key)
         if name is None or name not in held.amounts:
             return None
         is_mean = isinstance(amount, Implied) and amount.base == AREA and name not in held.counts
         ignores_weights = is_mean and self.method in _FOLLOWING and not self.catalog.label(column).is_density
         method = "auto" if ignores_weights else self.method  # Rain does not fall where the houses are.
-        choice = chooser.choose(name, method) if self._pinned is None else saved_choice(key, self._pinned[key])
+        choice, shunned = chooser.choose(name, method), ""
+        if self._weights is None and is_circular(choice.parameters, self.catalog, chooser, numerators):
+            shunned, chooser = followed(choice.parameters), self._chooser_without(held.layer, numerators)
+            choice = chooser.choose(name, method)
         if isinstance(amount, Implied) and amount.base != AREA and not _ties(choice.parameters, name, str(amount.base)):
             return None
-        return Chosen(self._size(name, choice.parameters, held.layer), name, choice, chooser, key)
+        pin = choice.parameters | ({"column": name} if isinstance(amount, Implied) else {})
+        return Chosen(size_of(name, choice.parameters, held.layer), name, choice, chooser, {key: pin}, shunned)
 
     @remembered
-    def beside(self, amount: Column, other: Column) -> Chosen | None:
+    def beside(self, amount: Column, other: Column, numerators: Numerators) -> Chosen | None:
         """The spread of an amount in an expression with another layer's amount, if that layer calls for its own.
 
         Only the ground of both counts. Where the other layer leaves out empty ground, as a population grid does,
         spreading by area would put much of the amount there, and the two would not be comparable.
         """
         layer, theirs = self.catalog.layer(amount), self.catalog.layer(other)
-        key, name = f"{_pin_key(amount)} beside {other}", str(amount)
+        key, name = f"{_PIN}{amount} {'under' if other in numerators else 'beside'} the ground of {other}", str(amount)
+        usual = None
         if self._pinned is None:
             are_mapped = all(each.is_at_hand and each.is_measurable and each.is_regions for each in (layer, theirs))
             if not (are_mapped and self.method == "auto" and self._weights is None):
                 return None
-            if (usual := self.of(amount)) and usual.choice.parameters["method"] == "dasymetric":
+            if (usual := self.of(amount, numerators)) and usual.choice.parameters["method"] == "dasymetric":
                 return None
         elif key not in self._pinned:
             return None
         held = self._amounts_and_chooser(layer)[0]
         if name not in held.amounts:
             return None
-        weights = Ancillary(theirs.name, theirs, {local_name(str(other), theirs): self.catalog.values(other)})
+        values = {} if other in numerators else {local_name(str(other), theirs): self.catalog.values(other)}
+        weights = Ancillary(theirs.name, theirs, values)
         chooser = Chooser(self.catalog.atlas, layer, held.amounts, [weights], held.means)
-        choice = chooser.confined_to(weights, name) if self._pinned is None else saved_choice(key, self._pinned[key])
-        return choice and Chosen(self._size(name, choice.parameters, layer), name, choice, chooser, key)
+        if self._pinned is not None:
+            return self._as_pinned(self._pinned[key], amount, name, chooser, key)
+        if not (choice := chooser.confined_to(weights, name)):
+            return None
+        size, shunned = size_of(name, choice.parameters, layer), "" if values else str(other)
+        return Chosen(size, name, choice, chooser, {key: choice.parameters}, shunned)
+
+    def _as_pinned(self, pin: Parameters, column: Column, name: str | None, chooser: Chooser, key: str) -> Chosen:
+        """The size keeps the name that the workflow's steps know it by."""
+        if name is None or name not in chooser.amounts:
+            cause = f"The workflow's method spreads the amount behind {column}, whose values no longer give one."
+            raise Refusal("ill-typed", cause, ["If it is a share, see that it lies between 0 and its whole.", REPLAN])
+        size = size_of(pin.get("column", name), pin, chooser.layer)
+        return Chosen(size, name, Choice(for_today(pin, name, chooser.amounts)), chooser, {key: pin})
 
     @remembered
     def _amounts_and_chooser(self, layer: Layer) -> tuple[LayerAmounts, Chooser]:
-        catalog, held, named = self.catalog, LayerAmounts(self.catalog, layer), self._weights
+        catalog, named = self.catalog, self._weights
+        held = LayerAmounts(catalog, layer, {name for pin in (self._pinned or {}).values() for name in amounts_in(pin)})
         if named is None:
-            wanted = self.method in _FOLLOWING or (self.method == "auto" and len(layer) >= FEWEST)
+            wanted = self._pinned or self.method in _FOLLOWING or (self.method == "auto" and len(layer) >= FEWEST)
             found = ancillaries(held) if wanted else []
         else:
             under, only = (catalog.layer(named), named) if isinstance(named, Column) else (named, None)
-            found = [] if under is layer else [ancillary(catalog, under, only)]
+            found = [] if under is layer else [ancillary(catalog, under, only, held.pinned)]
         return held, Chooser(catalog.atlas, layer, held.amounts, found, held.means)
 
-    def _size(self, name: str, parameters: Parameters, layer: Layer) -> Weights | None:
-        tied = name in parameters.get("tied", ())
-        if parameters["method"] == "area" and "tied" not in parameters:
-            return None
-        method = "smooth" if parameters["method"] == "area" else _method(parameters)
-        how = _in_words(parameters)
-        if tied:
-            how = f"as a varying share of {parameters['lead']}, which is spread {how},"
-        return Weights(method, layer.name, name if tied else _lead(parameters), how)
-
-
-def _pin_key(amount: Column | Implied) -> str:
-    return f"spread of {amount}"
+    @remembered
+    def _chooser_without(self, layer: Layer, numerators: Numerators) -> Chooser:
+        held, usual = self._amounts_and_chooser(layer)
+        left = (without(each, self.catalog, numerators) for each in usual.ancillaries.values())
+        return Chooser(self.catalog.atlas, layer, held.amounts, list(filter(None, left)), held.means)
 
 
 def _ties(parameters: Parameters, part: str, base: str) -> bool:
     """A share has a spread of its own only if it is reconciled with its base's. Otherwise it could pass 100%."""
     return part in parameters.get("tied", ()) and base in (parameters["lead"], *parameters["tied"])
-
-
-def _method(parameters: Parameters) -> str:
-    followed = {(weight["layer"], weight.get("column")) for weight in parameters.get("weights", ())}
-    return "fitted" if len(followed) > 1 or parameters.get("per_km2") else parameters["method"]
-
-
-def _lead(parameters: Parameters) -> str:
-    """What tells this spread from the layer's others."""
-    if parameters["method"] in ("dasymetric", "blend"):
-        return hashlib.sha256(lead_key(parameters).encode()).hexdigest()[:6]
-    return parameters["lead"]
-
-
-def _column(weight: Parameters) -> str | None:
-    return None if "label" in weight and weight["column"] == BAND else weight.get("column")
-
-
-def _in_words(parameters: Parameters) -> str:
-    match parameters:
-        case {"method": "area"}:
-            return "evenly"
-        case {"method": "blend", "of": parts}:
-            return " and ".join(f"half {_in_words(part)}" for part in parts)
-        case {"weights": weights}:
-            names = (".".join(filter(None, [weight["layer"], _column(weight)])) for weight in weights)
-            return f"like {listed(dict.fromkeys(names))}"
-        case {"method": "kriging"}:
-            return "as kriging predicts"
-        case {"method": "smooth"}:
-            return "smoothly"
-    return "smoothly (pycnophylactic)"

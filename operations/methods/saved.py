@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from ...catalog.quantities import quoted
 from ...catalog.refusal import Refusal
-from ..spreading import Choice
+from ..spreading.parameters import REPLAN, Parameters, leads_in, weights_in
 
 Size = Annotated[float, Field(ge=0, le=1e100)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -61,12 +64,35 @@ class _Spread(_Record):
         return self
 
 
-def saved_choice(key: str, parameters: Any) -> Choice:
+class _Pin(_Spread):
+    column: str = ""
+    """The name that the amount behind a rate had."""
+
+
+def checked(key: str, parameters: Any) -> Parameters:
     try:
-        _Spread.model_validate(parameters)
+        _Pin.model_validate(parameters)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "it"
         cause = f"The workflow's pinned {key} cannot be used. In {where}: {fault['msg']}."
-        raise Refusal("bad-workflow", cause, ["Plan the workflow anew."]) from error
-    return Choice(parameters)
+        raise Refusal("bad-workflow", cause, [REPLAN]) from error
+    return parameters
+
+
+def amounts_in(parameters: Parameters) -> set[str]:
+    """The columns that were taken as amounts, which they stay whatever their new values look like."""
+    weights = (weight for weight in weights_in(parameters) if "column" in weight and "label" not in weight)
+    followed = {f"{quoted(weight['layer'])}.{weight['column']}" for weight in weights}
+    return {*leads_in(parameters), *parameters.get("tied", ()), *followed}
+
+
+def for_today(parameters: Parameters, name: str, amounts: Collection[str]) -> Parameters:
+    """Less the tied columns that are gone. A rate's amount has a new `name` if it no longer agrees with a count."""
+    old = parameters.get("column", name)
+    today = json.loads(json.dumps(parameters).replace(json.dumps(old), json.dumps(name)))
+    today.pop("column", None)
+    if "tied" in today:
+        today["tied"] = [each for each in dict.fromkeys(today["tied"]) if each in amounts]
+        today["leans"] = {each: lean for each, lean in today.get("leans", {}).items() if each in amounts}
+    return today

@@ -24,9 +24,10 @@ from ..transfer.ground import Transfer
 from ..transfer.operands import Operands
 from ..transfer.setting import Done, Setting
 from .choice import Chosen, Methods
+from .numerators import Numerators, numerators_over
 
 
-def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
+def with_methods(by_area: Setting, methods: Methods, question: Quantity) -> list[Setting]:
     """The settings to search, best first. Area remains as an alternative to a method that the data chose."""
     operands = by_area.operands
     amounts: list[Column | Implied] = [column for column in operands.columns if column.kind == "extensive"]
@@ -40,11 +41,14 @@ def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
         if is_foreign or not by_area.fine_support(operands.transfer(column)):
             continue
         counted = amount.base if isinstance(amount, Implied) else amount
-        confined = _confined(counted, operands, methods) if isinstance(counted, Column) else None
+        numerators = numerators_over(operands.catalog.layer(column), question, operands.catalog)
+        confined = _confined(counted, operands, methods, numerators) if isinstance(counted, Column) else None
         if confined and isinstance(amount, Implied):
             continue  # A rate's amount follows its base.
-        if found := confined or methods.of(amount):
+        if found := confined or methods.of(amount, numerators):
             chosen[amount] = found
+    for count in (each for each in amounts if isinstance(each, Count)):
+        chosen = _alike_for_mean(count, amounts, chosen, operands)
     if not chosen:
         return [by_area]
     weighted = Weighted(operands, chosen, by_area.others).with_slivers_by_weight()
@@ -52,14 +56,24 @@ def with_methods(by_area: Setting, methods: Methods) -> list[Setting]:
     return [weighted, by_area] if is_open else [weighted]
 
 
-def _confined(amount: Column, operands: Operands, methods: Methods) -> Chosen | None:
+def _alike_for_mean(
+    count: Count, amounts: list[Column | Implied], chosen: dict[Column | Implied, Chosen], operands: Operands
+) -> dict[Column | Implied, Chosen]:
+    """A layer's regions are split as all its amounts are, so that a mean stays within the range of their values."""
+    own = [each for each in amounts if operands.transfer(each.columns()[0]) is operands.transfer(count)]
+    first = next((chosen[each] for each in own if isinstance(each, Column) and each in chosen), None)
+    others = {amount: each for amount, each in chosen.items() if amount not in own}
+    return others | ({each: first for each in own if isinstance(each, Column)} if first else {})
+
+
+def _confined(amount: Column, operands: Operands, methods: Methods, numerators: Numerators) -> Chosen | None:
     """The amount's spread onto the polygons of another layer's amount, where those cut its regions."""
     transfer = operands.transfer(amount)
     if isinstance(amount, Count) or (transfer.within == 1).all():
         return None
     amounts = [each for each in operands.named if each.kind == "extensive" and not isinstance(each, Count)]
     others = sorted((each for each in amounts if operands.transfer(each) is not transfer), key=str)
-    return next(filter(None, (methods.beside(amount, other) for other in others)), None)
+    return next(filter(None, (methods.beside(amount, other, numerators) for other in others)), None)
 
 
 class Weighted(Setting):
@@ -165,6 +179,8 @@ class Weighted(Setting):
         amount, base = (quantity.amount, quantity.per) if isinstance(quantity, Ratio) else (quantity, AREA)
         if not isinstance(amount, Column | Implied) or (base != AREA and base not in self.chosen):
             return None
+        if any(isinstance(each, Count) for each in self.chosen):
+            return None
         if not isinstance(size := self.spread(amount), Weights) or size.method != "kriging":
             return None
         if isinstance(base, Column):
@@ -203,7 +219,7 @@ class Weighted(Setting):
         return list(dict.fromkeys(line for each in shown for line in each.evidence()))
 
     def pinned(self, plan: Done) -> dict[str, Any]:
-        return {each.key: each.choice.parameters for each in self._used(plan).values()}
+        return {key: pin for each in self._used(plan).values() for key, pin in each.pins.items()}
 
     def notes(self) -> list[str]:
         notes = super().notes()

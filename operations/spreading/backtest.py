@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pyproj import Proj
 
+from ...catalog.caching import remembered
 from ...catalog.data.layers import Layer
-from .cells import divided, source_cells
+from ...catalog.geometry import planes
+from .cells import Spots, divided, metres_per_xy, source_cells
 from .neighbourhoods import Neighbourhoods, nearest
 from .parameters import Parameters
 
 FEWEST, FEWEST_TO_SMOOTH = 12, 25
 """With fewer sources, the evidence is too thin to leave area weights."""
 _MERGED = 3
-_MOST_ROUNDS, _ROWS = 6, 3000
+_MOST_ROUNDS, _ROWS = 12, 3000
+"""Few sources are merged many times over, so that the luck of one merging does not decide."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +58,25 @@ class Merging:
         return divided(weights, self.sum(weights)[self.group])
 
 
+@remembered
+def _places(layer: Layer) -> Spots:
+    """The sources on a plane that is the same whatever their CRS, so that the choice is too."""
+    spots, has_area = source_cells(layer).spots, layer.area > 0
+    if not planes.on_earth(layer.plane) or not has_area.any():
+        return spots
+    xy = spots.centre[has_area] / metres_per_xy(layer)
+    lon, lat = planes.transformer(layer.plane, planes.LONLAT).transform(*xy.T)
+    middle = np.angle(np.exp(1j * np.radians(lon)).sum(), deg=True)
+    centre = np.zeros_like(spots.centre)
+    centre[has_area] = np.transpose(Proj(proj="laea", lon_0=round(middle, 3), lat_0=round(lat.mean(), 3))(lon, lat))
+    return Spots(centre, layer.area * 1e6 / 6) if np.isfinite(centre).all() else spots
+
+
 class Backtest:
     """Several mergings of the sources that have an area and a value. All arrays are for `rows`, in that order."""
 
     def __init__(self, layer: Layer, amounts: np.ndarray) -> None:
-        spots, rows = source_cells(layer).spots, np.flatnonzero(np.isfinite(amounts) & (layer.area > 0))
+        spots, rows = _places(layer), np.flatnonzero(np.isfinite(amounts) & (layer.area > 0))
         # The order comes from the data, so that shuffling the rows changes nothing.
         self.rows = rows[np.lexsort([*spots.centre[rows].T, amounts[rows]])]
         self.spots, self.area, self.amounts = spots.take(self.rows), layer.area[self.rows], np.abs(amounts[self.rows])

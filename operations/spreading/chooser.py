@@ -113,7 +113,7 @@ class Chooser(Spreader):
     def _named(self, family: Family, method: str) -> Choice:
         if method in ("dasymetric", "fitted"):
             if not self.ancillaries:
-                cause = f"The method {method} follows a more detailed layer than {self.layer.name}, and there is none."
+                cause = f"The method {method} follows a more detailed layer than {self.layer.name}, and none will do."
                 raise Refusal("no-weights", cause, ["Name one: --weights LAYER or --weights LAYER.COLUMN"])
             return self._following(family.lead, list(self.ancillaries.values())).as_named(fitted=method == "fitted")
         if method == "blend":

@@ -60,6 +60,8 @@ class Following:
         # Features that the user named are a mask. A raster, or a tiling of amounts, may have gaps.
         if isinstance(cells, RasterCells) or (is_amount(winner.covariates[0]) and is_tiling(cells)):
             parameters["gaps_from"] = self.lead
+        elif len(winner.covariates) > 1 or "missing" in winner.covariates[0]:
+            parameters["lead"] = self.lead  # to whose values the weights were fitted
         evidence = tuple(Evidence(one.name, float(missed.sum()), one is winner) for one, missed in tried.items())
         return Choice(parameters, evidence if len(test.rows) >= FEWEST else ())
 

@@ -39,8 +39,8 @@ def with_gaps_filled(
     ends_early = outside @ area > area.sum() / 3
 
     if isinstance(cells, RasterCells):
-        is_sparse = bool(cells.is_no_data.any()) and not cells.no_data_is_unknown
-        presumed = _presumed(is_sparse=is_sparse, ends_early=ends_early)
+        # No-data is most often water, so only the source values can have it filled.
+        presumed = [_EMPTY, _presumed(is_sparse=cells.is_sparse, ends_early=ends_early)[1]]
         no_data, past = shares_in_gaps(amounts, weight, [cells.no_data_share, outside], presumed)
         spread = _moved(spread, cells, cells.is_no_data, divided(no_data, 1 - past))
         return _moved_onto(atlas, spread, _past_outline(cells)[1].loc[past > 0], past)

@@ -38,8 +38,8 @@ class RasterCells(Cells):
         self.no_data_share = divided(no_data, pixels)
         """Of each source's ground within the raster's bounds."""
         can_say_empty = len(set(self.label) - {_NO_DATA}) > 1 if has_classes else (found["min"] == 0).any()
-        self.no_data_is_unknown = bool(can_say_empty and no_data.sum() < pixels.sum() / 2)
-        """A raster that has zeros or classes for empty land, and data on most of it, needs no-data only for gaps."""
+        self.is_sparse = bool(no_data.any() and (not can_say_empty or no_data.sum() >= pixels.sum() / 2))
+        """Whether it leaves out empty land: it has no zeros or classes for that, or no data on most of it."""
 
     def _extract(self, shapes: np.ndarray) -> dict[str, np.ndarray]:
         """Zonal statistics for the shapes that have an area, whose places are under `row`."""

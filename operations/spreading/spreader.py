@@ -12,7 +12,7 @@ import numpy as np
 from ...catalog.caching import remembered
 from ...catalog.data.layers import Layer
 from ...catalog.geometry.atlas import Atlas
-from ...catalog.refusal import Refusal, suggestion
+from ...catalog.refusal import Refusal
 from .cells import Cells
 from .dasymetric import Ancillary, cells_of, dasymetric, is_amount, sources_with_blanks, weights_of
 from .features import PolygonCells
@@ -20,7 +20,7 @@ from .gaps import with_gaps_filled
 from .kriging import Kriging, form_of_counts
 from .lattice import lattice_of
 from .neighbourhoods import Neighbourhoods
-from .parameters import Parameters, key_of, lead_key
+from .parameters import REPLAN, Parameters, key_of, lead_key
 from .part_shares import DENSITY, PartShares
 from .pycnophylactic import pycnophylactic
 from .ranges import in_range
@@ -96,7 +96,7 @@ class Spreader:
                 return self._in_range(self.kriging(lead).spread, lead)
             case {"method": "blend", "of": spreads, "parts": parts}:
                 return blend([self._lead(lead_key(one)) for one in spreads], parts)
-        raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", ["Plan the workflow anew."])
+        raise Refusal("unknown-method", f"These are not the parameters of a method: {key}", [REPLAN])
 
     def _with_gaps(self, spread: Spread, parameters: Parameters) -> Spread:
         """With a part of the amount on the ground that the weights say nothing about."""
@@ -154,5 +154,5 @@ class Spreader:
 
 def _require(name: str, known: Collection[str], where: str) -> None:
     if name not in known:
-        fixes = [suggestion(name, known)] if known else []
-        raise Refusal("unknown-weights", f"The method draws on {name}, which is not {where}.", fixes)
+        cause = f"The workflow's method draws on {name}, which is no longer {where}."
+        raise Refusal("unknown-weights", cause, [f"Put {name} back.", REPLAN])

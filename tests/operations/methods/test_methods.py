@@ -233,3 +233,54 @@ def test_edited_parameters_are_refused(edit, tmp_path):
     )
     with pytest.raises(Refusal, match="pinned spread of tracts"):
         load(path).run()
+
+
+@pytest.mark.parametrize("method", ["auto", "smooth", "kriging"])
+@pytest.mark.parametrize("want", ["pop", "pop - poor"])
+def test_a_mean_within_one_source_is_that_sources_value(want, method):
+    cells = TRACTS.representative_point().buffer(20).to_frame("geometry")
+    assert answer(f"mean({want})", WITH_HOMES, cells, COUNTS, method=method) == close(TRACTS.eval(want).tolist())
+
+
+def rerun(tmp_path, want, revised):
+    """The result of a workflow, before and after its source is revised."""
+    TRACTS.to_parquet(path := tmp_path / "tracts.parquet")
+    best = plan(want, path, ON, declare={"rate": COUNTS["rate"]})
+    best.save(tmp_path / "w.json")
+    before = best.run()[want]
+    revised.to_parquet(path)
+    return before, load(tmp_path / "w.json").run()[want]
+
+
+@pytest.mark.parametrize("revised", [TRACTS.assign(pop=TRACTS["pop"] * 1.02), TRACTS.drop(columns=["men", "poor"])])
+def test_a_workflow_keeps_its_method_when_the_source_is_revised(tmp_path, revised):
+    before, after = rerun(tmp_path, "rate", revised)
+    assert after.tolist() == close(before.tolist(), rel=0.01)
+    assert after.tolist() != close(answer("rate", TRACTS, ON, COUNTS, method="area"), rel=0.01)
+
+
+def test_a_workflow_whose_whole_is_gone_says_so(tmp_path):
+    with pytest.raises(Refusal, match=r"(?s)tracts\.pop, which is no longer.*Plan again"):
+        rerun(tmp_path, "poor", TRACTS.drop(columns="pop"))
+
+
+def test_a_whole_that_goes_by_area_has_the_area_plan_though_its_parts_vary():
+    tracts = TRACTS[["geometry"]].assign(pop=TRACTS.area / 100, poor=TRACTS.area / 100 * TRACTS["rate"] / 100)
+    declare = {"pop": "extensive", "poor": "extensive"}
+    assert "smooth(" in plan("poor", tracts, ON, declare=declare).explain()
+    assert "smooth(" not in plan("pop", tracts, ON, declare=declare).explain()
+
+
+def test_the_back_test_is_the_same_in_any_crs():
+    here, there = (plan("poor", each, ON, declare=COUNTS).routes[0] for each in (TRACTS, TRACTS.to_crs(4326)))
+    assert here.evidence == there.evidence
+
+
+def test_a_blend_is_named_by_what_it_follows_and_is_one_choice():
+    random = np.random.default_rng(0)
+    cells = layer([(at, at + 1) for at in range(400)], homes=random.gamma(1, 100, 400))
+    roughly = cells["homes"].to_numpy().reshape(-1, 2).sum(axis=1) * random.lognormal(0, 0.7, 200)
+    given = {"tracts": layer([(2 * at, 2 * at + 2) for at in range(200)], pop=roughly), "b": cells}
+    text = plan("pop", given, cells, declare=POP | {"homes": "extensive"}).explain()
+    assert "blend(tracts, tracts.pop like b.homes)" in text
+    assert text.count("chosen") == text.count("chosen as a blend") == 1

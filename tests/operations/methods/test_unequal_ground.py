@@ -12,10 +12,10 @@ COUNTS = dict.fromkeys(["kwh", "homes"], "extensive")
 QUARTERS = layer(shapely.box([0, 0, 5, 5], [0, 5, 0, 5], [5, 5, 10, 10], [5, 10, 5, 10]))
 
 
-def inhabited_cells():
+def inhabited_cells(fewest=90, most=110):
     """A third of a grid's cells, in which every home uses 3,000 kWh."""
     random, (x, y) = np.random.default_rng(0), np.mgrid[:20, :20].reshape(2, -1) / 2
-    homes = random.integers(5, 200, 400)
+    homes = random.integers(fewest, most, 400)
     cells = layer(shapely.box(x, y, x + 0.5, y + 0.5), homes=homes, kwh=3000 * homes)
     return cells[random.random(400) < 0.1 + x / 20]
 
@@ -29,6 +29,11 @@ def sources(fine, zones, listed=slice(None)):
 @pytest.mark.parametrize("zones", [1, 5, 30])
 def test_a_grid_without_its_empty_cells_holds_all_of_the_other_amount(zones):
     assert answer("kwh / homes", sources(inhabited_cells(), zones), QUARTERS, COUNTS) == close([3000] * 4, rel=0.02)
+
+
+def test_a_denominator_follows_the_values_of_its_numerator_if_they_are_named():
+    given = sources(inhabited_cells(5, 200), 5)
+    assert answer("kwh / homes", given, QUARTERS, COUNTS, weights="grid.kwh") == close([3000] * 4, rel=0.02)
 
 
 def test_ground_past_the_end_of_such_a_grid_is_not_taken_as_empty():

@@ -108,10 +108,10 @@ def test_no_data_in_every_source_is_empty_land_if_the_rest_explains_the_amounts(
     assert answer("pop", sources, CELLS, weights=path) == pytest.approx(2 * homes, abs=1e-4)
 
 
-@pytest.mark.parametrize(("values", "first"), [([NA, 0, 1.5, 3], 25), ([NA, 0.5, 1.5, 3], 0)])
-def test_with_one_source_no_data_is_unknown_if_the_raster_has_zeros_for_empty_land(tmp_path, values, first):
+@pytest.mark.parametrize("values", [[NA, 0, 1.5, 3], [NA, 0.5, 1.5, 3]])
+def test_without_evidence_no_data_is_empty_even_if_the_raster_has_zeros(tmp_path, values):
     path = saved(tmp_path / "w.tif", values, side=1000)
-    assert answer("pop", ONE, UNEVEN, weights=path) == close([first, 100 - first])
+    assert answer("pop", ONE, UNEVEN, weights=path) == close([0, 100])
 
 
 def test_a_raster_cropped_to_its_inhabited_cells_leaves_the_rim_empty(tmp_path):

@@ -81,14 +81,14 @@ def test_longitude_and_latitude_give_nearly_the_same(town, move):
 
 def test_parameters_that_name_what_is_gone_are_refused(town):
     spreader = Spreader(Atlas(), town.source, town.amounts, [town.by_homes])
-    with pytest.raises(Refusal, match="Did you mean homes"):
+    with pytest.raises(Refusal, match=r"(?s)draws on home, which is no longer.*Plan again"):
         spreader.spread("pop", {"method": "dasymetric", "weights": [{"layer": "blocks", "column": "home"}]})
-    with pytest.raises(Refusal, match="not a column of classes"):
+    with pytest.raises(Refusal, match="no longer a column of classes"):
         spreader.spread(
             "pop", {"method": "dasymetric", "weights": [{"layer": "blocks", "column": "use", "label": "a"}]}
         )
     tied = {"method": "area", "lead": "pop", "tied": ["men"], "leans": {"men": {"strength": 1, "guide": "boys"}}}
-    with pytest.raises(Refusal, match="boys, which is not"):
+    with pytest.raises(Refusal, match="boys, which is no longer"):
         spreader.spread("men", tied)
     with pytest.raises(Refusal, match="not the parameters"):
         spreader.spread("pop", {"method": "smooth"})
