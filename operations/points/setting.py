@@ -99,7 +99,8 @@ class PointSetting(Setting, PointScope):
         return self.terms.transfers[support.name]
 
     def site(self, bound: Bindings, here: Support) -> NumericSite:
-        quantities = [each for each in bound.values() if isinstance(each, Quantity)]
+        terms = (term for each in bound.values() for term in (each if isinstance(each, tuple) else (each,)))
+        quantities = [each for each in terms if isinstance(each, Quantity)]
         on_points = any(isinstance(each, Points | Field) for each in bound.values())
         if self.inner and bound and not on_points and not any(map(self.is_on_points, quantities)):
             return self.inner.site(bound, here)
