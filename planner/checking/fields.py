@@ -9,16 +9,17 @@ from ...catalog.data.layers import Layer
 from ...catalog.data.points import holds_points
 from ...catalog.labels import Kind
 from ...catalog.quantities import Applied, Column, Quantity, Ratio, published_rate
+from ...catalog.refusal import listed
 from ...catalog.wording import spoken
 from ...operations import Operation
 from ...operations.points.analyses import OF_HEIGHTS
-from ...operations.points.terms import AVERAGE, BLEND, BLENDED, POINTS, Surface
+from ...operations.points.terms import AVERAGE, BLEND, BLENDED, BY_BLOCK, POINTS, Surface
 from ...operations.transfer.operands import CLASSES
 from ..question.meaning import noun
 from .rules import Fault, Link
 from .syntax import declared, function_of, is_on_points
 
-_KRIGING, _BY_BLOCK = "ordinaryKriging", "blockKriging"
+_KRIGING, _BLOCKS = "ordinaryKriging", "blockKriging"
 
 
 def takes_field(operation: Operation) -> bool:
@@ -54,7 +55,7 @@ class Places:
         """The usual steps that bring a field or a sample to the target."""
         if not isinstance(value, Surface):
             return Link(_KRIGING), *self.way_on(Surface(_KRIGING, value))
-        return (Link("pointValue" if self.onto_points else _BY_BLOCK if _is_kriged(value) else "zonalMean"),)
+        return (Link("pointValue" if self.onto_points else _BLOCKS if value.method in BY_BLOCK else "zonalMean"),)
 
     def fault(self, operation: Operation, value: Quantity) -> Fault | None:
         """What is wrong with giving the value to an operation on points or fields."""
@@ -78,12 +79,12 @@ class Places:
     def _unreadable(self, name: str, value: Quantity) -> Fault | None:
         if not isinstance(value, Surface):
             is_band = self.layer is None or isinstance(self.layer, RasterLayer)
-            if is_band and published_rate(value) and name not in (BLENDED, _BY_BLOCK):
+            if is_band and published_rate(value) and name not in (BLENDED, _BLOCKS):
                 return None
             fix = f"Make one first: {_KRIGING} for samples, kernelDensity for events, regionValue for regions."
             return Fault("ill-typed", f"{name} takes a field, and {spoken(value)} is not one.", fix)
-        if name == _BY_BLOCK and not _is_kriged(value):
-            cause = f"{name} takes a kriged field, and {value} has no variogram."
+        if name == _BLOCKS and value.method not in BY_BLOCK:
+            cause = f"{name} takes a field of {listed(BY_BLOCK)}, not of {value.method}."
         elif self.onto_points and name not in (BLENDED, "pointValue"):
             cause = f"{name} takes a mean over regions, and the target is points."
         else:
@@ -105,10 +106,6 @@ def _lacking(operation: Operation, layer: Layer) -> str | None:
     if operation.name == "pixels" or function_of(operation) in OF_HEIGHTS:
         return None if isinstance(layer, RasterLayer) else "a raster"
     return None if layer.is_regions else "a layer of regions"
-
-
-def _is_kriged(surface: Surface) -> bool:
-    return surface.method.endswith("Kriging")
 
 
 def given_by(link: Link, value: Quantity) -> Quantity:

@@ -77,7 +77,8 @@ def test_faults_on_points_are_named_and_repaired(chain, codes, repaired):
 def test_a_chain_on_points_is_compared_with_the_plan():
     planned = plan("zinc", SOURCES, WARDS, declare=DECLARE, method="kriging")
     assert compared(planned, "zinc -> ordinaryKriging -> blockKriging")["verified"]["agree"]
-    assert not compared(planned, "zinc -> sampleAverage")["verified"]["agree"]
+    for other in ("zinc -> sampleAverage", "zinc -> inverseDistance -> zonalMean"):
+        assert not compared(planned, other)["verified"]["agree"]
     with pytest.raises(Refusal, match="mereoSum takes"):
         compared(planned, "zinc -> mereoSum")
 
