@@ -7,6 +7,8 @@ import pytest
 import shapely
 from geopandas.testing import assert_geodataframe_equal
 
+from tensity.catalog.data.layers import Layer
+from tensity.operations.spreading.backtest import Backtest
 from tensity.planner import Refusal, ask, load, plan
 from toys import POP, answer, close, layer, mosaic, refusal
 
@@ -245,7 +247,7 @@ def test_a_mean_within_one_source_is_that_sources_value(want, method):
 def rerun(tmp_path, want, revised):
     """The result of a workflow, before and after its source is revised."""
     TRACTS.to_parquet(path := tmp_path / "tracts.parquet")
-    best = plan(want, path, ON, declare={"rate": COUNTS["rate"]})
+    best = plan(want, path, ON, declare=COUNTS)
     best.save(tmp_path / "w.json")
     before = best.run()[want]
     revised.to_parquet(path)
@@ -272,8 +274,9 @@ def test_a_whole_that_goes_by_area_has_the_area_plan_though_its_parts_vary():
 
 
 def test_the_back_test_is_the_same_in_any_crs():
-    here, there = (plan("poor", each, ON, declare=COUNTS).routes[0] for each in (TRACTS, TRACTS.to_crs(4326)))
-    assert here.evidence == there.evidence
+    tracts = mosaic(300, 3)[["geometry"]]
+    here, there = (Backtest(Layer("t", each), np.arange(300.0)) for each in (tracts, tracts.to_crs(4326)))
+    assert here.misses_by_area == pytest.approx(there.misses_by_area, abs=1e-6)
 
 
 def test_a_blend_is_named_by_what_it_follows_and_is_one_choice():
