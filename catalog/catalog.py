@@ -116,7 +116,8 @@ class Catalog:
         return quoted(column.name) if len(self._named.get(column.name.lower(), [])) == 1 else str(column)
 
     def pin(self, labels: Mapping[str, str]) -> None:
-        """Apply the labels of a saved workflow, which are final."""
+        """Apply the labels of a saved workflow, which are final. A column may have gone, if nothing needs it."""
+        labels = {name: text for name, text in labels.items() if self.matches(name)}
         self.declare(labels)
         for column in (column for name in labels for column in self.find(name)):
             self.datasets[column.dataset].pinned.add(column.name)

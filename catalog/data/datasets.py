@@ -14,6 +14,7 @@ from ..labelling.saved_labels import SavedLabels
 from ..labels import Kind, Label
 from ..refusal import Refusal
 from ..values.numbers import Numbers
+from .exploded import Repeats, repeats_in
 from .layers import Layer
 from .points import PointTable
 
@@ -74,6 +75,10 @@ class Dataset:
         values = column.to_numpy(dtype=object, copy=True)
         values[missing] = None
         return values if self.join is None else np.append(values, np.array([None]))[self.join.rows]
+
+    @cached_property
+    def repeats(self) -> list[Repeats]:
+        return list(repeats_in(self.rows))
 
     @cached_property
     def saved(self) -> SavedLabels:

@@ -45,12 +45,18 @@ def key_for(table: Layer, specs: Iterable[str], layers: Mapping[str, Layer]) -> 
     return keys[meant[0]] if meant else NamedKey()
 
 
+def calling_target(spec: str, target: Layer, layers: Mapping[str, Layer]) -> str:
+    """The key with the target called `target`, which holds whatever its file is named."""
+    sides = ((text, *_side(text, layers)) for text in spec.split("=", 1))
+    return "=".join(f"target.{column}" if layer is target else text for text, layer, column in sides)
+
+
 def _parse(spec: str, table: Layer, layers: Mapping[str, Layer]) -> NamedKey:
     left, equals, right = spec.partition("=")
     (owner, ours), (host, theirs) = _side(left, layers), _side(right, layers)
     if host is table:
         return NamedKey(f"{theirs}={ours}", table, owner)
-    if not equals and owner not in (None, table) and owner.has_geometry and not is_table(owner):
+    if not equals and owner not in (None, table) and not is_table(owner):
         return NamedKey(ours, None, owner)
     return NamedKey(f"{ours}{equals}{theirs}", owner, host)
 

@@ -109,7 +109,8 @@ class Situation:
         """The columns that a goal draws on, and their common ground. See `References.wholes`."""
         for column in goal.columns() if self.options.overlap != "add" else ():
             if column.kind is Kind.EXTENSIVE and column.name:
-                refuse_if_exploded(self.catalog.datasets[column.dataset].rows, column.name)
+                dataset = self.catalog.datasets[column.dataset]
+                refuse_if_exploded(dataset.rows, dataset.repeats, column.name)
         layers = self.catalog, self.atlas, self.target
         return Operands(goal, *layers, self.ground, same_extent=self.options.same_extent, wholes=wholes)
 

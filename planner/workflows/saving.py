@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...catalog.data.layers import Layer
+from ...catalog.data.named_keys import calling_target
 from ...catalog.declarations import SameAs, as_declaration, parse_declaration
 from ...catalog.files import check_output, whole_file, write_result
 from ...catalog.files.whole import check_target
@@ -63,7 +64,7 @@ def as_workflow(plan: Plan, path: Path) -> tuple[Workflow, dict[Path, Any]]:
                 tuple(re.sub(rf"^{re.escape(given.name)}=", "target=", spec) for spec in specs)
                 for specs in (crs, decimal)
             )
-            key = tuple(re.sub(rf"(?i)(^|=)\s*{re.escape(given.name)}\.", r"\1target.", spec) for spec in key)
+            key = tuple(calling_target(spec, given, situation.catalog.layers) for spec in key)
     via = situation.crosswalk and situation.crosswalk.rows.name
     declared = situation.options.declare
     same = {name: text for name, text in declared.items() if isinstance(parse_declaration(name, text), SameAs)}

@@ -15,6 +15,10 @@ def test_amounts_copied_onto_parts_are_refused_and_both_fixes_work(parts):
     assert answer("pop", parts, "whole", overlap="add") == [900]
 
 
+def test_other_columns_give_away_a_count_that_many_regions_share():
+    assert refusal("pop", PARTS.assign(pop=1, homes=PARTS["pop"]), "whole").code == "repeated-regions"
+
+
 def test_a_base_is_checked_too():
     declare = {"pop": "extensive", "rate": "intensive per pop"}
     assert refusal("rate", PARTS.assign(rate=[0.1, 0.1, 0.2, 0.3]), "whole", declare).code == "repeated-regions"
