@@ -29,7 +29,7 @@ def noise(seed: int, *, as_regions: bool) -> gpd.GeoDataFrame:
 
 def alarms(method: str, seed: int) -> list[bool]:
     found = ask(WANTS, noise(seed, as_regions=method not in PREDICTORS), "grid:250m", declare=DECLARE, method=method)
-    marked = [(found[name].dropna() != "Not significant").any() for name in "hl"]
+    marked = [found[name].str.contains("spot|High|Low").any() for name in "hl"]
     return [found["m_p"].min() <= 0.05, *marked, found["r_p"].min() <= 0.05]
 
 

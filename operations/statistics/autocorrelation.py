@@ -118,19 +118,28 @@ def _local_test(
     if not (sources := at.sources(origin, "x")):
         return np.full(len(z), np.nan)
     under = sources.under(members)
+    if far := int((linked & (counts(under) == 0)).sum()):
+        at.note(f"{far:,} regions lie too far from every value of {origin.layer.name} to be tested.")
     sums = under @ sources.z
     p = local_p_values(sources.z, sums, counts(under) * linked, permutations, seed, of_others=False)
-    return np.where(linked & (sums * (members @ z) <= 0), 1, p)
+    return np.where(~np.isnan(p) & (sums * (members @ z) <= 0), 1, p)
 
 
 def _classified(
-    at: Study, named: np.ndarray, p: np.ndarray, alpha: float, adjust: str, colours: dict[str, str], x: np.ndarray
+    at: Study,
+    matrix: csr_matrix,
+    named: np.ndarray,
+    p: np.ndarray,
+    alpha: float,
+    adjust: str,
+    colours: dict[str, str],
+    x: np.ndarray,
 ) -> np.ndarray:
     """Regions keep their class where p is low enough, after the adjustment of Benjamini and Hochberg."""
     from scipy.stats import false_discovery_control
 
     tested, judged = ~np.isnan(p), p.copy()
-    rest = ISLAND if tested.any() else UNTESTED
+    rest = np.where(counts(matrix) > 0, UNTESTED, ISLAND)
     if adjust == "fdr" and tested.any():
         judged[tested] = false_discovery_control(p[tested])
     classes = np.where(tested, np.where(judged <= alpha, named, UNREMARKABLE), rest).astype(object)
@@ -167,7 +176,7 @@ def local_moran(
     at.columns["i"] = z * around * (len(z) - 1) / len(z)
     p = _local_test(at, z, matrix, permutations, seed, of_others=True)
     quadrant = np.char.add(np.where(z > 0, "High-", "Low-"), np.where(around > 0, "High", "Low"))
-    classes = _classified(at, quadrant, p, alpha, adjust, CLUSTERS, x)
+    classes = _classified(at, matrix, quadrant, p, alpha, adjust, CLUSTERS, x)
     _scatter_plot(at, z, matrix, classes)
     return classes
 
@@ -191,7 +200,7 @@ def hot_spots(
     spread = np.sqrt(sizes * (len(z) - sizes) / (len(z) - 1))
     at.columns["z"] = sums / np.where(spread > 0, spread, np.nan)
     p = _local_test(at, z, matrix, permutations, seed, of_others=False)
-    return _classified(at, np.where(sums > 0, *SPOTS), p, alpha, adjust, SPOTS, x)
+    return _classified(at, matrix, np.where(sums > 0, *SPOTS), p, alpha, adjust, SPOTS, x)
 
 
 @statistic("lag", formula="Σ w(i, j) · x(j)")

@@ -17,7 +17,7 @@ from ..points.sources import Source
 from ..transfer.ground import Transfer
 from ..transfer.operands import NUMBERS, Operands
 from .places import centres_of
-from .sharing import Sharing, Sources
+from .sharing import FEWEST_SOURCES, Sharing, Sources
 
 _SIGNS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
@@ -27,7 +27,10 @@ class Origin:
     layer: Layer
     operands: Operands
     weights: csr_matrix | None
-    """Regions by sources: the ground that each covers, or is the nearest sample to. A density of events has none."""
+    """Regions by sources: the ground that each covers. A density of events has none.
+
+    A sample covers the ground that it is the nearest to, as far as its own nearest neighbours lie.
+    """
     is_smoothed: bool = False
     """Whether a region also draws on sources that `weights` does not tell."""
     merged: Callable[[np.ndarray], np.ndarray] = np.asarray
@@ -50,8 +53,11 @@ class Origin:
             )
         if not isinstance(field, SampledField):
             return cls(layer, operands, None, is_smoothed=True)
-        nearest = field.samples.index.nearest(stations.xy, 1)[1].ravel()
-        weights = csr_matrix((stations.share, (stations.row, nearest)), (len(target), len(field.samples)))
+        samples = field.samples
+        distance, nearest = (each.ravel() for each in samples.index.nearest(stations.xy, 1))
+        reach = samples.index.nearest(samples.xy, min(FEWEST_SOURCES, len(samples)))[0][:, -1]
+        shares = stations.share * (distance <= reach[nearest])
+        weights = csr_matrix((shares, (stations.row, nearest)), (len(target), len(samples)))
         return cls(layer, operands, weights[rows], is_smoothed=True, merged=field.inputs.locations.merged)
 
     def matters_among(self, links: csr_matrix) -> bool:

@@ -58,12 +58,13 @@ class Sources(Sharing):
     def under(self, members: csr_matrix) -> csr_matrix:
         """For each row's set of regions, 1 for the sources that make up most of it, as many as it is worth.
 
-        A set that is worth too few gets the nearest others too, though never more than it has regions.
+        A set that is worth too few gets the nearest others too, though never more than it has regions. A row whose
+        own region has no source gets none.
         """
         regions = np.diff(members.indptr)
         shares = _rows_over(csr_matrix(members @ self.weights), regions)
         worth = np.round(1 / np.maximum(_squared_lengths(shares), 1 / len(self.values)))
-        wanted = np.maximum(worth, np.minimum(regions, FEWEST_SOURCES)) * (regions > 0)
+        wanted = np.maximum(worth, np.minimum(regions, FEWEST_SOURCES)) * (_squared_lengths(self.weights) > 0)
         ranked = csr_matrix(shares + _SLIVER * self._nearness()).tocoo()
         order = np.lexsort([ranked.col, np.negative(ranked.data.round(5)), ranked.row])
         row, source = ranked.row[order], ranked.col[order]

@@ -83,3 +83,17 @@ def test_a_regression_of_fields_has_no_standard_errors():
     result = ask("s = spatial_lag(a, b)", samples(), "grid:1km", declare=RATES, method="nearestNeighbour")
     assert {row[4] for row in result.attrs["tensity"]["tables"][-3]["rows"]} == {None}
     assert "fit it at the points" in notes(result)
+
+
+def test_ground_far_from_every_sample_is_not_tested():
+    points = samples(hill=40)
+    cells = layer([shapely.box(x, y, x + 1, y + 1) for x in range(-8, 10) for y in range(10)])
+    result = ask("h = hot_spots(a)", points, cells, declare=RATES, method="nearestNeighbour")
+    assert set(result["h"][:30]) == {"Not tested"} and "Hot spot" in set(result["h"][80:])
+
+
+def test_a_field_is_set_against_a_rate_of_regions_at_its_samples():
+    regions = squares(c=hill())
+    declare = RATES | {"c": "intensive per area"}
+    result = ask("r = correlation(a, c)", [samples(hill=40), regions], regions, declare=declare, method=SMOOTH)
+    assert result["r_p"][0] < 0.05 and "comes from the" in notes(result)
