@@ -33,6 +33,12 @@ def listed(names: Iterable[object], most: int = 6) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def joined(names: Iterable[str]) -> str:
+    """`a, b and c`, each once."""
+    *others, last = list(dict.fromkeys(names)) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """The known names nearest to a mistyped one or, where none is near, what there is to choose from."""
     by_lower = {name.lower(): name for name in known}

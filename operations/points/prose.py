@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ...catalog.refusal import joined
 from ..prediction.kriging import Kriging
 from ..prediction.nearby import MOST_NEAREST
 from ..prediction.predictor import Predictor
@@ -24,7 +25,7 @@ _PARAMETERS = {
 
 
 def prediction(name: str, samples: int, predictors: Sequence[Predictor]) -> Iterator[str]:
-    how = _joined([each.in_words for each in predictors])
+    how = joined([each.in_words for each in predictors])
     if predictors[1:]:
         yield f"Values of {name} were predicted from {samples:,} samples by a weighted mean of {how}."
         yield "The weights were set by cross-validation, and vary with the distance from the nearest sample."
@@ -36,13 +37,13 @@ def prediction(name: str, samples: int, predictors: Sequence[Predictor]) -> Iter
             model = kriging.model.replace("gaussian", "Gaussian")
             yield f"The variogram was {model}, with {sizes} and a range parameter of {number(kriging.range)} m."
     if covariates := list(dict.fromkeys(each for predictor in predictors for each in predictor.covariates_used)):
-        yield f"The {'covariates were' if covariates[1:] else 'covariate was'} {_joined(covariates)}."
+        yield f"The {'covariates were' if covariates[1:] else 'covariate was'} {joined(covariates)}."
 
 
 def validation(fit: Fit, unit: str | None, rivals: int) -> Iterator[str]:
     """`rivals` is the number of predictors among which the fit came first."""
     rmse, mae = (f"{number(error)} {unit or ''}".strip() for error in (fit.rmse, fit.mae))
-    distances = _joined([number(band) for band in fit.bands])
+    distances = joined([number(band) for band in fit.bands])
     yield (
         f"Spatial cross-validation, scored at {distances} m from the nearest remaining sample, gave a root mean square "
         f"error of {rmse} and a mean absolute error of {mae}."
@@ -53,8 +54,4 @@ def validation(fit: Fit, unit: str | None, rivals: int) -> Iterator[str]:
 
 def _settings(predictor: Predictor) -> str:
     told = {name: value for name, value in predictor.parameters.items() if (name, value) != ("nearest", MOST_NEAREST)}
-    return _joined([words.format(number(told[name])) for name, words in _PARAMETERS.items() if name in told])
-
-
-def _joined(texts: Sequence[str]) -> str:
-    return f"{', '.join(texts[:-1])} and {texts[-1]}" if texts[1:] else "".join(texts)
+    return joined([words.format(number(told[name])) for name, words in _PARAMETERS.items() if name in told])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...catalog.data.points import holds_points
 from ...catalog.quantities import Weights
+from ...catalog.refusal import joined
 from ...catalog.types import Field, Pieces
 from ...catalog.wording import spoken
 from ...operations import S
@@ -85,12 +86,12 @@ def _answer(name: str, route: Route, plan: Plan) -> Iterator[str]:
     for subject, steps in deeds.items():
         alike.setdefault(_in_turn(steps), []).append(subject)
     for done, subjects in alike.items():
-        yield f"Values of {_joined(subjects)} were {done}."
+        yield f"Values of {joined(subjects)} were {done}."
     claims: dict[str, list[str]] = {}
     for assumption in sorted(each for each in route.step.assumed if not each.claim.startswith(BLEND_CLAIM)):
         claims.setdefault(assumption.claim, []).append(assumption.subject)
     for claim, subjects in claims.items():
-        has_verb, names = claim.partition(" ")[0].endswith("s"), _joined(subjects)
+        has_verb, names = claim.partition(" ")[0].endswith("s"), joined(subjects)
         yield f"This assumes that {names} {claim}." if has_verb else f"This takes {names} to be {claim}."
     if evidence := [line.rstrip(".") for line in _other_evidence(route) if not line.lower().startswith("not offered")]:
         yield f"Evidence: {'. '.join(evidence)}."
@@ -128,8 +129,3 @@ def _done(step: Step) -> str:
     second = step.inputs[1].type.quantity if step.inputs[1:] else None
     other = f"{second.method} weights" if isinstance(second, Weights) else spoken(second) if second else ""
     return words.format(regions=regions, each=each, size=other, other=other)
-
-
-def _joined(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -123,3 +123,10 @@ def test_layers_without_rows_or_polygons():
     assert refusal("pop", TOWNS.iloc[:0], TOWNS[["geometry"]]).code == "empty-layer"
     assert refusal("pop", TOWNS, gpd.GeoDataFrame(geometry=[], crs=3035)).code == "empty-layer"
     assert refusal("pop", pd.DataFrame({"pop": [1]})).code == "no-boundaries"
+
+
+def test_an_estimate_without_an_interval_says_so():
+    source = layer([(0, 2), (2, 4)], low=[30, 10], high=[10, 40])
+    declare = {"low": "extensive", "high": "extensive"}
+    result = ask("m = median(low, high, edges=[0, 1, 2])", source, layer([(1, 3)]), declare=declare, interval=0.9)
+    assert "m_low" not in result and "No interval can be given" in " ".join(result.attrs["tensity"]["notes"])
