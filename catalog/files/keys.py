@@ -47,7 +47,7 @@ def exact_text(series: pd.Series) -> pa.Array:
 
 
 def loose_text(series: pd.Series) -> pa.Array:
-    """As `exact_text`, with what spreadsheets and publishers do to a key undone: case, zeros, prefixes and labels."""
+    """As `exact_text`, undoing what spreadsheets and publishers do: case, zeros, thousands, prefixes and labels."""
     text = exact_text(series)
     if not _all(pc.ascii_is_decimal(text)):
         if not _all(pc.string_is_ascii(text)):
@@ -55,6 +55,8 @@ def loose_text(series: pd.Series) -> pa.Array:
             for typeset, plain in (("[’‘]", "'"), ("[–—]", "-")):
                 text = pc.replace_substring_regex(text, typeset, plain)
         text = pc.replace_substring_regex(pc.utf8_lower(text), r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
+        if (is_grouped := pc.match_substring_regex(text, r"^[1-9]\d{0,2}([,. ']\d{3})+$")).true_count:
+            text = pc.if_else(is_grouped, pc.replace_substring_regex(text, r"\D", ""), text)
         if _any_holds(text, " : "):  # Nomis writes `lsoa2011:E01011954 : Hartlepool 001A`.
             text = pc.replace_substring_regex(text, r"^(?:\w+:)?([a-z]\d{8}) : .*", r"\1")
     return pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(pc.utf8_ltrim(text, "0"), 1, "0"), text)
