@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from ...catalog.labelling.unsettled import declare_flag
 from ...catalog.labels import Kind
@@ -65,6 +65,8 @@ class _Product:
 class Meaning:
     def __init__(self, references: References) -> None:
         self.references, self.catalog = references, references.catalog
+        self._no_ops: set[Call] = set()
+        """The calls of `sum` and `mean` that stand for their own argument."""
 
     def of(self, node: Node, outer: Numbers = ()) -> Quantity:
         """`outer` are the numbers that the rest of the question multiplies this node by."""
@@ -75,11 +77,11 @@ class Meaning:
     def _refuse_grand_total(self, terms: list[Node]) -> None:
         """`pop / sum(pop)` is meant as a share of the grand total, but `sum(pop)` is each target's own `pop`."""
         bare = [term.text for term in terms if isinstance(term, Name) and not area_unit(term, self.catalog)]
-        for call in (term for term in terms if bare and isinstance(term, Call) and term.name in ("sum", "mean")):
-            if call.arguments and self.of(call) == self.of(call.arguments[0]):
-                cause = f"{call.name}(…) is taken within each target, as {bare[0]} is, and not over all of them."
-                fixes = ["For the figure of all regions, ask for it with --on whole, and type that number here."]
-                raise Refusal("not-map-wide", cause, [*fixes, f"For each target's own, leave out {call.name}."])
+        calls = [term.name for term in terms if isinstance(term, Call) and term in self._no_ops]
+        if bare and calls:
+            cause = f"{calls[0]}(…) is taken within each target, as {bare[0]} is, and not over all of them."
+            fixes = ["For the figure of all regions, ask for it with --on whole, and type that number here."]
+            raise Refusal("not-map-wide", cause, [*fixes, f"For each target's own, leave out {calls[0]}."])
 
     def sum(self, sign: str, left: Quantity, right: Quantity) -> Quantity:
         """The sum or difference of two typed quantities, or a refusal."""
@@ -126,7 +128,10 @@ class Meaning:
         return replace(_opened(summed), base=left.base_size or right.base_size)
 
     def _call(self, node: Call, outer: Numbers) -> _Product:
-        call = applied(node, partial(self._argument, node.name, outer))
+        typed_argument = cache(partial(self._argument, node.name, outer))
+        call = applied(node, typed_argument)
+        if node.name in ("sum", "mean") and node.arguments and call == typed_argument(node.arguments[0]):
+            self._no_ops.add(node)
         if isinstance(call, Statistic):
             pair = [each for parameter in DECLARED[call.function].compares for each in call.given(parameter)]
             if pair[1:]:

@@ -192,3 +192,10 @@ def test_an_answer_keeps_its_base_as_a_source(want):
     towns, declare = TOWNS.assign(use=["a", "b"]), RATE | {"use": "nominal"}
     first = ask(["pop", f"x = {want}"], towns, layer([(0, 3), (3, 8)]), declare=declare)
     assert answer("x", first, BOTH, {}) == close(answer(want, towns, BOTH, declare))
+
+
+def test_deeply_nested_means_are_answered():
+    want = "pop"
+    for _ in range(20):
+        want = f"mean({want}) * source + pop"
+    assert answer(want, TOWNS, BOTH) == close([21 * 400])
