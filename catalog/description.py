@@ -70,10 +70,8 @@ class Description:
         return f"{self.layer.name}: {len(self.layer):,} rows, {where}"
 
     def __repr__(self) -> str:
-        rows = [
-            _HEADS,
-            *([" ".join(cell.split()) for cell in row] for row in self.rows()),
-        ]  # names may hold line breaks
+        # Names may hold line breaks.
+        rows = [_HEADS, *([" ".join(cell.split()) for cell in row] for row in self.rows())]
         widths = [min(max(map(len, column)), 40) for column in list(zip(*rows, strict=True))[:3]]
         table = ["  ".join([*map(str.ljust, row, widths), row[3]]).rstrip() for row in rows]
         return "\n".join([self._heading, *self.notes, "", *table])

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...catalog.refusal import listed
 from ...catalog.wording import spoken
+from ..explaining.layout import counted
 from ..search.steps import arrows
 from .output import without_geometry
 
@@ -41,7 +42,7 @@ def run_text(plan: Plan, result: gpd.GeoDataFrame, written: str | None) -> str:
     blocks = [_preview(plan, result), "\n".join(answers)]
     blocks += [_table_text(table) for table in record["tables"]]
     blocks += [account_table(record["account"]).to_string(index=False)] if record["account"] else []
-    blocks += ["\n".join(record["notes"]), f"Wrote {_rows(len(result))} to {written}" if written else ""]
+    blocks += ["\n".join(record["notes"]), f"Wrote {counted(len(result), 'row')} to {written}" if written else ""]
     return "\n\n".join(block for block in blocks if block)
 
 
@@ -103,12 +104,8 @@ def _key(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def _rows(count: int, more: str = "") -> str:
-    return f"{count:,} {more}row{'s' * (count != 1)}"
-
-
 def _more(rows: int) -> str:
-    return f"\n… and {_rows(rows, 'more ')}" if rows > 0 else ""
+    return f"\n… and {counted(rows, 'more row')}" if rows > 0 else ""
 
 
 def _answer(name: str, route: Route, result: gpd.GeoDataFrame) -> str:
@@ -116,7 +113,9 @@ def _answer(name: str, route: Route, result: gpd.GeoDataFrame) -> str:
     lines = [f"{name}: {arrows(answer['chain'])} ({'exact' if answer['exact'] else 'estimate'})"]
     lines += [f"  assumes {sentence}" for sentence in answer["assumptions"]]
     if answer["missing_targets"]:
-        lines.append(f"  missing in {answer['missing_targets']:,} of {_rows(len(result))}{_why_missing(route)}")
+        lines.append(
+            f"  missing in {answer['missing_targets']:,} of {counted(len(result), 'row')}{_why_missing(route)}"
+        )
     return "\n".join(lines + _counted_twice(name, route, result))
 
 
