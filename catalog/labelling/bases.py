@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
+from ..caching import remembered
 from ..labels import Kind, Label
 from .clues import Clues
 from .names import Reading
@@ -33,7 +33,6 @@ class Bases:
     def __init__(self, clues: Clues, labels: Mapping[str, Label], area_is_km2: bool) -> None:
         self.clues, self.sample, self.labels, self.area_is_km2 = clues, clues.sample, labels, area_is_km2
         self.amounts = [name for name in self.sample.names if labels[name].kind is Kind.EXTENSIVE]
-        self._largest = cache(self._find_largest)
 
     def of(self, name: str) -> Base:
         at, reading = self.sample.places[name], self.clues.readings[name]
@@ -118,7 +117,8 @@ class Bases:
                 return Base(column, evidence=f"`{column}` may be its base, but nothing in the layer proves it")
         return Base(next(iter(reading.things), None))
 
-    def _find_largest(self, thing: str) -> str | None:
+    @remembered
+    def _largest(self, thing: str) -> str | None:
         readings = self.clues.readings
         names = [name for name in self.amounts if thing in readings[name].things and self.labels[name].settled]
         return max(
