@@ -63,7 +63,10 @@ class Dataset:
 
     def values(self, name: str, *, margin: bool = False) -> np.ndarray:
         """A column as numbers, one for each region, with NaN for missing."""
-        values = self.numbers(name, margin=margin).values
+        return self.by_region(self.numbers(name, margin=margin).values)
+
+    def by_region(self, values: np.ndarray) -> np.ndarray:
+        """Numbers in the file's own row order, lined up with the regions. One that has no row gets NaN."""
         return values if self.join is None else np.append(values, np.nan)[self.join.rows]
 
     def classes(self, name: str) -> np.ndarray:

@@ -66,9 +66,7 @@ def imputation(dataset: Dataset, name: str) -> Imputation | None:
         f"{column}: {len(cells.rows):,} of {len(cells.rows) + len(measured):,} samples give only a limit, and take "
         f"their expected value beyond it ({low if low == high else f'{low} to {high}'}): {table.name_rows(cells.rows)}."
     )
-    return Imputation(
-        values if dataset.join is None else np.append(values, np.nan)[dataset.join.rows], frozenset(texts), note
-    )
+    return Imputation(dataset.by_region(values), frozenset(texts), note)
 
 
 def _require_enough(column: str, measured: np.ndarray, censored: int) -> None:
