@@ -49,6 +49,8 @@ def exact_text(series: pd.Series) -> pa.Array:
 def loose_text(series: pd.Series) -> pa.Array:
     """As `exact_text`, undoing what spreadsheets and publishers do: case, zeros, thousands, prefixes and labels."""
     text = exact_text(series)
+    if series.dtype.kind in "iu":
+        return text
     if not _all(pc.ascii_is_decimal(text)):
         if not _all(pc.string_is_ascii(text)):
             text = pc.utf8_normalize(text, "NFKC")
