@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ...catalog.overlap.effort import in_threads
 from ...catalog.refusal import optional
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 @cache
@@ -28,12 +25,8 @@ def one_blas_thread() -> AbstractContextManager[object]:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-def in_threads_if(worth_it: bool, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    return in_threads(work, jobs) if worth_it else [work(job) for job in jobs]
-
-
 def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int) -> np.ndarray:
     """`work` gives an array for a slice of rows. The arrays are joined along the last axis."""
     size = max(size, 1)
     chunks = [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
-    return np.concatenate(in_threads_if(len(chunks) > 1, work, chunks), axis=-1)
+    return np.concatenate(in_threads(work, chunks) if len(chunks) > 1 else [work(chunks[0])], axis=-1)
