@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from ...catalog.refusal import joined
 from ..prediction.kriging import Kriging
-from ..prediction.nearby import MOST_NEAREST
 from ..prediction.predictor import Predictor
 from .fit import Fit
-from .wording import number
+from .wording import number, worth_telling
 
 _PARAMETERS = {
     "nearest": "the {} nearest samples",
@@ -53,5 +52,5 @@ def validation(fit: Fit, unit: str | None, rivals: int) -> Iterator[str]:
 
 
 def _settings(predictor: Predictor) -> str:
-    told = {name: value for name, value in predictor.parameters.items() if (name, value) != ("nearest", MOST_NEAREST)}
+    told = worth_telling(predictor.parameters)
     return joined([words.format(number(told[name])) for name, words in _PARAMETERS.items() if name in told])

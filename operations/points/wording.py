@@ -29,14 +29,17 @@ def _text(value: list[str] | str | float) -> str:
     return value if isinstance(value, str) else number(value)
 
 
+def worth_telling(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """All but a `nearest` at its greatest, which stands for all samples."""
+    return {name: value for name, value in parameters.items() if (name, value) != ("nearest", MOST_NEAREST)}
+
+
 def scores(fit: Fit, *, saved: bool) -> list[str]:
     lines = [f"{fit.of}: cross-validated RMSE {number(fit.rmse)}, MAE {number(fit.mae)}" + " when planned" * saved]
     if len(fit.weights) > 1:
         return lines + [_mix(fit, band) for band in range(len(fit.bands))]
     [parameters] = fit.parameters.values()
-    texts = [
-        f"{name} {_text(value)}" for name, value in parameters.items() if (name, value) != ("nearest", MOST_NEAREST)
-    ]
+    texts = [f"{name} {_text(value)}" for name, value in worth_telling(parameters).items()]
     return [*lines, ", ".join(texts)] if texts else lines
 
 
