@@ -52,9 +52,8 @@ class Density(Source):
 
     def how_made(self, surface: Surface) -> list[str]:
         amount = surface.subject.columns()[0]
-        points = f"the {len(self._xy):,} points of {self.layer.name}" + f", weighted by {amount.name}," * bool(
-            amount.name
-        )
+        weighted = f", weighted by {amount.name}," if amount.name else ""
+        points = f"the {len(self._xy):,} points of {self.layer.name}{weighted}"
         kernel = f"a Gaussian kernel with a standard deviation of {number(self._bandwidth)} m"
         return [f"The density per km² of {points} was estimated by {kernel}, without edge correction."]
 
