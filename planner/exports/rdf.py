@@ -32,7 +32,7 @@ _PREFIXES = {
 
 
 class Graph:
-    """Triples, with terms written as `prefix:name`. URIRef value that is not a `URIRef` is a literal."""
+    """Triples, with terms written as `prefix:name`. A value that is not a `URIRef` is a literal."""
 
     def __init__(self) -> None:
         self.graph = rdflib.Graph()

@@ -51,7 +51,7 @@ class _Shapes:
     """Polygons, lines or points. The more there are, the finer their borders."""
 
     def __init__(self, projected: Projected, frame: np.ndarray, axes: Axes) -> None:
-        self._project, self._axes, self._count = projected, axes, len(projected.shapes)
+        self._projected, self._axes, self._count = projected, axes, len(projected.shapes)
         axes.set(
             xlim=frame[[0, 2]], ylim=frame[[1, 3]], rasterization_zorder=9 if self._count > _MOST_VECTORS else None
         )
@@ -68,31 +68,31 @@ class _Shapes:
         return Path(self._xy[rows[self._rows]], self._codes[rows[self._rows]])
 
     def hatch(self, rows: np.ndarray) -> None:
-        if self._project.dimension == 0:
+        if self._projected.dimension == 0:
             x, y = self._xy[rows[self._rows]].T
             self._axes.scatter(x, y, self._dot, **MISSING)
         elif rows.any():
             look = (
                 MISSING | {"linewidth": self._line}
-                if self._project.dimension == 2
+                if self._projected.dimension == 2
                 else {"fill": False, "color": "#9aa3ad", "linestyle": ":"}
             )
             self._axes.add_artist(PathPatch(self.joined(rows), **look))
 
     def fill(self, rows: np.ndarray, colours: np.ndarray, border: str) -> None:
-        if self._project.dimension == 0:
+        if self._projected.dimension == 0:
             at = rows[self._rows]
             x, y = self._xy[at].T
             self._axes.scatter(x, y, self._dot, colours[self._rows[at]], ec=border, lw=self._line, zorder=3)
             return
         starts = np.searchsorted(self._rows, np.arange(self._count + 1))
         order = np.flatnonzero(rows)
-        order = order[np.argsort(-shapely.area(self._project.shapes[order]), kind="stable")]
+        order = order[np.argsort(-shapely.area(self._projected.shapes[order]), kind="stable")]
         paths = [
             Path(self._xy[starts[row] : starts[row + 1]], self._codes[starts[row] : starts[row + 1]]) for row in order
         ]
         own = colours[order].tolist()
-        if self._project.dimension == 1:
+        if self._projected.dimension == 1:
             look = {"facecolors": "none", "edgecolors": own, "linewidths": 1.4}
         elif self._count > _MOST_VECTORS:  # Borders would hide the colours.
             look = {"facecolors": own, "edgecolors": own, "linewidths": 0.15}
