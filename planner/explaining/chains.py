@@ -48,9 +48,11 @@ def sides_in(plan: Plan, texts: Sequence[str]) -> list[Side]:
     for text, chain in chains.items():
         names = tuple(link.operation for link in chain.links)
         is_bare = chain.start is None and not any(link.argument for link in chain.links)
+        typed = " → ".join(words_of(text))
         for each in known:
-            if (is_bare and each.step.chain == names) or spelled(term_of(each.step)) == " → ".join(words_of(text)):
-                sides.setdefault(text, Side(each.step, each))
+            if (is_bare and each.step.chain == names) or spelled(term_of(each.step)) == typed:
+                sides[text] = Side(each.step, each)
+                break
     if rest := [text for text in chains if text not in sides]:
         followed = follow_on_data([chains[text] for text in rest], plan.situation, route.reading.goal.quantity)
         for text, each in zip(rest, followed, strict=True):
