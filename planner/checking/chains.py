@@ -14,6 +14,7 @@ from ...operations import COARSE, FINE, HERE, Q, R, S
 from ...operations.maps import Drawn
 from ...operations.points.terms import Surface
 from ...operations.statistics.declaring import DECLARED
+from ...operations.transfer.operands import NUMBERS
 from ..question.meaning import Meaning
 from ..search.steps import Step
 from .fields import Places, given_by
@@ -181,7 +182,7 @@ class CheckedChain:
             raise self._refusal() if self.errors else Refusal("bad-chain", cause, fixes)
         has_no_data = isinstance(self.scope, NamedScope)
         step = leaf("read", self.start, self.scope) if has_no_data else self.scope.supply(self.start)
-        if self.errors and self.start.kind not in (*_MOVABLE, Kind.ORDER_STATISTIC):
+        if self.errors and self.start.kind not in NUMBERS:
             raise self._refusal()
         for link, type in self.taken:
             value, here = step.type.quantity, step.type.support

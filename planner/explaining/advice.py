@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...catalog.catalog import Catalog
+from ...catalog.data.points import holds_points
 from ...catalog.data.sources import Sources, assume_decimal, open_sources
 from ...catalog.declarations import as_declaration
 from ...catalog.geometry.atlas import Atlas
@@ -88,7 +89,7 @@ def _columns(catalog: Catalog) -> Iterator[Record]:
 
 def _own_columns(name: str, catalog: Catalog) -> list[Column]:
     """Points are events to count, too."""
-    count = [Count(name)] if Places(catalog.layer(Count(name))).from_points else []
+    count = [Count(name)] if holds_points(catalog.layer(Count(name))) else []
     return [*count, *(Column(name, column) for column in catalog.datasets[name].columns)]
 
 
