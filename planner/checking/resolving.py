@@ -77,8 +77,9 @@ def follow_without_data(
     return [_without_regions(*_read(chain, meaning), meaning, level) for chain in chains]
 
 
-def _without_regions(start: Quantity, links: list[Link], meaning: Meaning, level: str = "source") -> CheckedChain:
-    return CheckedChain(Type(start, (levels := NamedScope(level)).start), links, levels, meaning)
+def _without_regions(start: Quantity, links: list[Link], meaning: Meaning, level: str) -> CheckedChain:
+    scope = NamedScope(level)
+    return CheckedChain(Type(start, scope.start), links, scope, meaning)
 
 
 def _operands(links: list[Link]) -> list[Quantity]:

@@ -28,7 +28,8 @@ def follow(
     if not (starts := [chain.start for chain in chains if chain.start]):
         raise Refusal("bad-chain", "The chain does not say which column it starts from.", [EXAMPLE])
     operands = [link.argument for chain in chains for link in chain.links if link.argument]
-    situation = Situation(starts + operands[: all(map(is_number, starts))], sources, on, settings)
+    wants = starts + operands[:1] if all(map(is_number, starts)) else starts  # A question must name a column.
+    situation = Situation(wants, sources, on, settings)
     return follow_on_data([chain._replace(start=chain.start or starts[0]) for chain in chains], situation), situation
 
 
