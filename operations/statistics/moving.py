@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ...catalog.labels import Kind
 from ...catalog.types import Regions, Type
 from ..classes import TALLY, is_tally, own_sizes, tally_classes
-from ..framework.assumptions import Assumption, Doubt
+from ..framework.assumptions import Assumption, Doubt, uniform
 from ..framework.declaration import operation
 from ..framework.patterns import COARSE, FINE, Bindings, Q, S, Slot, Var, extensive
 from ..framework.scope import Scope
@@ -109,10 +111,8 @@ def _tallies_statistic(bound: Bindings, scope: Scope) -> bool:
 
 
 def _one_class_throughout(bound: Bindings, scope: Scope) -> list[Assumption]:
-    claim = "the same throughout each region of {}"
-    return [
-        Assumption(claim.format(source), f"the result of {bound[Q].function}", Doubt.MILD) for source, _ in scope.splits
-    ]
+    subject = f"the result of {bound[Q].function}"
+    return [replace(uniform(bound[Q], source), subject=subject) for source, _ in scope.splits]
 
 
 @operation(
