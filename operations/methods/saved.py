@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from ...catalog.quantities import quoted
 from ...catalog.refusal import Refusal
+from ..spreading.dasymetric import is_amount
 from ..spreading.parameters import REPLAN, Parameters, leads_in, weights_in
 
 Size = Annotated[float, Field(ge=0, le=1e100)]
@@ -82,7 +83,7 @@ def checked(key: str, parameters: Any) -> Parameters:
 
 def amounts_in(parameters: Parameters) -> set[str]:
     """The columns that were taken as amounts, which they stay whatever their new values look like."""
-    weights = (weight for weight in weights_in(parameters) if "column" in weight and "label" not in weight)
+    weights = filter(is_amount, weights_in(parameters))
     followed = {f"{quoted(weight['layer'])}.{weight['column']}" for weight in weights}
     return {*leads_in(parameters), *parameters.get("tied", ()), *followed}
 

@@ -51,7 +51,7 @@ class Covariate(TypedDict):
     """How dense the features without a value are, beside the rest of their source. The default is 1."""
 
 
-def is_amount(covariate: Covariate) -> bool:
+def is_amount(covariate: Mapping[str, object]) -> bool:
     return "column" in covariate and "label" not in covariate
 
 
