@@ -12,7 +12,7 @@ from ...catalog.data.datasets import Dataset
 from ...catalog.data.grids import RasterLayer
 from ...catalog.data.layers import Layer
 from ...catalog.labels import Kind
-from ...catalog.quantities import Column
+from ...catalog.quantities import Column, quoted
 from ...catalog.refusal import Refusal
 from ..spreading import BAND, Ancillary
 from ..spreading.candidates import MOST_CLASSES
@@ -104,4 +104,4 @@ def _band(layer: RasterLayer, dataset: Dataset, band: str) -> Ancillary:
 
 def local_name(name: str, layer: Layer) -> str:
     """A column's name without that of its layer, which may be quoted."""
-    return name.removeprefix(str(Column(layer.name, "x"))[:-1])
+    return name.removeprefix(f"{quoted(layer.name)}.")
