@@ -28,7 +28,7 @@ def divided(top: np.ndarray | float, bottom: np.ndarray | float, otherwise: floa
 
 @dataclass(frozen=True, eq=False)
 class Spots:
-    """PolygonCells of ground as smoothing sees them: a centre, and the mean squared distance from it."""
+    """Patches of ground as smoothing sees them: a centre, and the mean squared distance from it."""
 
     centre: np.ndarray
     extent: np.ndarray
