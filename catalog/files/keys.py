@@ -56,6 +56,9 @@ def loose_text(series: pd.Series) -> pa.Array:
             text = pc.utf8_normalize(text, "NFKC")
             for typeset, plain in (("[’‘]", "'"), ("[–—]", "-")):
                 text = pc.replace_substring_regex(text, typeset, plain)
+        points_group = pc.match_substring_regex(text, r"^[1-9]\d{0,2}(\.\d{3})+$")
+        if pc.and_not(points_group, pc.ends_with(text, ".000")).true_count:  # Then 2.000 is not a 2 with decimals.
+            text = pc.if_else(points_group, pc.replace_substring(text, ".", ""), text)
         text = pc.replace_substring_regex(pc.utf8_lower(text), r"^'|^\d{3}[0-9a-z]{2,4}us\B|\.0+$|,00?$", "")
         if (is_grouped := pc.match_substring_regex(text, r"^[1-9]\d{0,2}([,. ']\d{3})+$")).true_count:
             text = pc.if_else(is_grouped, pc.replace_substring_regex(text, r"\D", ""), text)

@@ -125,3 +125,8 @@ def test_any_subset_in_any_order(size, share, seed):
     found = join(layer=layer, n=range(len(chosen)), area=codes[chosen], cars=random.integers(0, size, len(chosen)))
     assert found.rows[chosen].tolist() == list(range(len(chosen)))
     assert (found.rows >= 0).sum() == len(chosen)
+
+
+def test_a_key_of_round_thousands_written_with_a_point():
+    layer = LAYER.assign(GEOID=["01003", "01001", "11000", "02000"])
+    assert join(layer=layer, code=["1.001", "1.003", "2.000", "11.000"]).rows.tolist() == [1, 0, 3, 2]
