@@ -142,7 +142,12 @@ class Raster:
                 row, column = rows[group], columns[group]
                 top, left = int(row.min()), int(column.min())
                 window = slice(top, int(row.max()) + 1), slice(left, int(column.max()) + 1)
-                values[group] = self._decoded(band, self._read(file, band, window))[row - top, column - left]
+                if ((pixels := self._read(file, band, window))[row - top, column - left] < 0).any():
+                    # Whether -999 is a code is judged by the pixels around it, which must not depend on the places.
+                    top, left = top - top % _TILE, left - left % _TILE
+                    window = slice(top, min(top + _TILE, self.shape[0])), slice(left, min(left + _TILE, self.shape[1]))
+                    pixels = self._read(file, band, window)
+                values[group] = self._decoded(band, pixels)[row - top, column - left]
         return values
 
 

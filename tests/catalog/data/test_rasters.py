@@ -42,3 +42,9 @@ def test_another_format_under_the_name_of_a_geotiff_is_refused(tmp_path):
     (tmp_path / "a.tif").write_text('<VRTDataset rasterXSize="1" rasterYSize="1"><VRTRasterBand/></VRTDataset>')
     with pytest.raises(Refusal, match="cannot be read"):
         Raster(tmp_path / "a.tif")
+
+
+def test_a_pixel_like_a_code_reads_the_same_whatever_else_is_sampled(tmp_path):
+    write_geotiff(tmp_path / "a.tif", {"depth": np.arange(-1010.0, -990).reshape(4, 5)}, PLACE, RD)
+    raster = Raster(tmp_path / "a.tif")
+    assert raster.sample("depth", raster.places(np.array([2.5]), np.array([1.5]))).tolist() == [-999]
