@@ -111,7 +111,8 @@ class CandidateSearch:
 
     def _of_raster(self, layer: RasterLayer, dataset: Dataset) -> Iterator[Candidate]:
         raster, places = layer.raster, cache(lambda: self.plane.into(np.vstack([self.xy, self.stations.xy]), layer))
-        terrain = cache(lambda band: terrain_of(layer, band, raster.values(band)))
+        units = {band: stated.unit for band, stated in dataset.declared.items()}
+        terrain = cache(lambda band: terrain_of(layer, band, raster.values(band), units.get(band)))
 
         def read(band: str, derivative: str | None = None) -> Values:
             if derivative:

@@ -69,3 +69,17 @@ def test_heights_have_the_unit_of_the_crs_unless_another_is_stated(tmp_path, crs
     heights, corner = np.tile([0, 10, 20, 30], (4, 1)), (10, 0, 2_000_000, 0, -10, 700_000)
     write_geotiff(path := tmp_path / "dem.tif", {"dem": heights}, corner, CRS(f"EPSG:{crs}"))
     assert answer("slope(dem)", path, None, {"dem": label})[5] == close(np.degrees(np.arctan(gradient)), rel=1e-4)
+
+
+def test_terrain_as_a_covariate_takes_the_declared_unit_of_heights(tmp_path, cores, sites):
+    x, y = np.meshgrid(np.arange(0.1, 10, 0.2), np.arange(9.9, 0, -0.2))
+    heights, corner = 900 * np.sin(2 * x) * np.cos(1.5 * y), (200, 0, CORNER[0], 0, -200, CORNER[1] + 10_000)
+    write_geotiff(true := tmp_path / "true.tif", {"dem": heights}, corner, CRS(3035))
+    cores = cores.assign(zinc=answer("slope(dem)", true, cores[["geometry"]], {"dem": "intensive in m"})).dropna()
+
+    def predicted(unit, metres):
+        write_geotiff(path := tmp_path / f"{unit}.tif", {"dem": heights / metres}, corner, CRS(3035))
+        declare = {"zinc": "intensive per area", "dem": f"intensive in {unit}"}
+        return answer("zinc", [cores, path], sites[0], declare, method="linearRegression", covariates="slope(dem)")
+
+    assert predicted("ft", 0.3048) == close(predicted("m", 1), rel=1e-5)
