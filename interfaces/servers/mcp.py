@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from contextlib import closing
 from importlib.metadata import version
 from threading import Event, Thread
@@ -81,6 +82,14 @@ async def _listen(server: Server) -> None:
 def serve(limits: Limits) -> None:
     """A read of standard input cannot be cancelled, so the server has a thread that a signal need not wait for."""
     with closing(Pool(limits)) as pool:
-        listener = Thread(target=anyio.run, args=(_listen, _server(pool)), daemon=True)
+        server, has_ended = _server(pool), Event()
+
+        def listen() -> None:
+            anyio.run(_listen, server)
+            has_ended.set()
+
+        listener = Thread(target=listen, daemon=True)
         listener.start()
         listener.join()
+    if not has_ended.is_set():  # The thread has printed why.
+        sys.exit(1)

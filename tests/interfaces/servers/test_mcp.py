@@ -106,3 +106,10 @@ def test_a_signal_ends_the_server_while_its_input_is_open(root):
 def test_the_example_runs():
     printed = subprocess.run([sys.executable, EXAMPLES / "mcp_client.py"], capture_output=True, text=True, check=True)
     assert printed.stdout.endswith("Did you mean population?\nWest 2500\nEast 3500\n")
+
+
+def test_a_crash_of_the_server_is_no_success(tmp_path):
+    script = "from tensity.interfaces.servers import mcp; from tensity.interfaces.cli import main; mcp._listen = None"
+    serve = f"main(['serve', 'mcp', '--root', {str(tmp_path)!r}, '--workers', '1'])"
+    done = subprocess.run([sys.executable, "-c", f"{script}; {serve}"], stdin=subprocess.DEVNULL, capture_output=True)
+    assert done.returncode == 1 and b"TypeError" in done.stderr
