@@ -17,6 +17,7 @@ from .transfer.numeric import NumericSite
 from .transfer.operands import CLASSES
 
 MOST_SHARES = 200
+TALLIES = ("majority", "shares", "share")
 _NAME, _KIND = Var("name"), Var("kind")
 
 
@@ -55,7 +56,7 @@ def text_of(label: object) -> str:
 
 
 def is_tally(bound: Bindings, scope: Scope) -> bool:
-    return bound[_NAME] in ("majority", "shares", "share") and bound.get(HERE, scope.target) == scope.target
+    return bound[_NAME] in TALLIES and bound.get(HERE, scope.target) == scope.target
 
 
 TALLY = Applied(_NAME, (Q, S), R, _KIND)  # pyright: ignore[reportArgumentType]

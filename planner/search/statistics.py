@@ -11,14 +11,13 @@ from ...catalog.data.layers import Layer
 from ...catalog.quantities import Applied, Constant, Quantity, published_rate
 from ...catalog.refusal import Refusal, listed
 from ...catalog.wording import spoken
+from ...operations.classes import TALLIES
 from ...operations.statistics.declaring import DECLARED, population_of
 from ...operations.statistics.terms import Statistic, outermost, statistics_in
 from ...operations.transfer.operands import CLASSES
 from ...operations.transfer.setting import Setting
 from ..question.references import References
 from ..question.situation import Situation
-
-_TALLIES = ("majority", "shares", "share")
 
 
 def for_statistics(
@@ -50,7 +49,7 @@ def for_statistics(
 
 def _computed_on_source(goal: Quantity, layers: list[Layer]) -> bool:
     """For a target of other regions: whether a statistic's answer moves there, in place of its inputs."""
-    tallied = [term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.function in _TALLIES]
+    tallied = [term.arguments[0] for term in goal.walk() if isinstance(term, Applied) and term.function in TALLIES]
     calls = statistics_in(goal)
     for call in calls:
         if call in tallied and population_of(call):
